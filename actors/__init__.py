@@ -1,0 +1,1 @@
+"""Ray actors, their start-up and their placement."""

@@ -1,0 +1,1 @@
+"""The typer commands: parse, call, print."""

@@ -1,0 +1,1 @@
+"""HTTP client, politeness and feed polling."""

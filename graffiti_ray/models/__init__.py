@@ -1,0 +1,1 @@
+"""The tagging models, their training and the Tagger."""

@@ -1,0 +1,1 @@
+"""The LMDB tiers, as plain classes."""

@@ -1,0 +1,1 @@
+"""Page to text to words to terms."""
