@@ -1,0 +1,76 @@
+"""Options and store handling that commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graffiti_ray.cli.output import say
+
+if TYPE_CHECKING:
+    from graffiti_ray.crawl.settings import FetchSettings
+    from graffiti_ray.settings import Settings
+    from graffiti_ray.store.layout import Store
+
+StoreOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--store",
+        envvar="GRAFFITI_STORE",
+        metavar="DIR",
+        help="The store's folder. By default, the nearest .graffiti at or above this one.",
+    ),
+]
+AddressOption = Annotated[
+    str | None,
+    typer.Option(
+        "--address",
+        metavar="HOST:PORT",
+        help="Use this Ray cluster (`auto` on its head) instead of a private Ray.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+NoFetchOption = Annotated[
+    bool, typer.Option("--no-fetch", help="Fetch no linked page: use what the source says.")
+]
+AllowHostOption = Annotated[
+    list[str] | None,
+    typer.Option("--allow-host", metavar="HOST|CIDR", help="Let links reach this private address."),
+]
+FormatOption = Annotated[
+    str | None,
+    typer.Option("--from", metavar="FORMAT", help="Read this format instead of recognising it."),
+]
+FoldersAsTagsOption = Annotated[
+    bool, typer.Option("--folders-as-tags", help="Take bookmark folders as tags.")
+]
+TagFieldOption = Annotated[
+    str | None,
+    typer.Option("--tag-field", metavar="NAME", help="The front matter field that holds the tags."),
+]
+
+
+def open_store(path: Path | None, *, create: bool = False) -> Store:
+    from graffiti_ray.store.layout import Store, create_store, is_store, locate
+
+    path = locate(path)
+    if create and not is_store(path):
+        create_store(path)
+        say(f"Created a store at {path}")
+    return Store(path)
+
+
+def settings_at(path: Path | None) -> Settings:
+    """For commands that also work with no store."""
+    from graffiti_ray.settings import read_settings
+    from graffiti_ray.store.layout import SETTINGS_FILE, locate
+
+    return read_settings(locate(path) / SETTINGS_FILE)
+
+
+def fetch_settings(settings: Settings, allow_hosts: list[str] | None) -> FetchSettings:
+    from msgspec.structs import replace
+
+    return replace(settings.fetch, allow_hosts=(*settings.fetch.allow_hosts, *(allow_hosts or ())))

@@ -1,0 +1,110 @@
+"""What each source said of a document's tags, and what follows from it.
+
+A label's version is when a person last changed it, so the latest act wins. A label that
+is no new act (a feed's, or a second source repeating a tag) has version 0.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from graffiti_ray.document import LabelState, fold_tag
+
+REVIEW = "review"  # the source of decisions made in Graffiti itself
+LEARNT: tuple[LabelState, ...] = ("given", "accepted")
+RANK: dict[LabelState, int] = {"written": 0, "rejected": 1, "given": 2, "accepted": 3}
+
+
+class Label(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
+    tag: str
+    state: LabelState
+    version: int
+    # What it was before it vanished, in case a later entry of the same file still has it.
+    before: "Label | None" = None
+
+
+class Reading(Struct, array_like=True, omit_defaults=True, gc=False):
+    """One source's latest word on one document."""
+
+    version: int
+    labels: list[Label]
+    private: bool = False
+    gone: bool = False
+
+
+def decide(readings: Mapping[str, Reading]) -> dict[str, Label]:
+    """The label that holds for each folded tag."""
+    if len(readings) == 1:
+        (reading,) = readings.values()
+        return {fold_tag(label.tag): label for label in reading.labels}
+    holding: dict[str, Label] = {}
+    written: dict[str, Label] = {}
+    labels = (label for reading in readings.values() for label in reading.labels)
+    for label in sorted(labels, key=lambda label: (label.version, RANK[label.state], label.tag)):
+        (written if label.state == "written" else holding)[fold_tag(label.tag)] = label
+    for folded, label in written.items():
+        act = holding.get(folded)
+        if act is None or (act.state == "rejected" and act.version < label.version):
+            holding[folded] = label
+    return holding
+
+
+def read_again(
+    readings: dict[str, Reading], source: str, tags: Iterable[str], version: int, *, replace: bool
+) -> None:
+    """Take in the tags that a source shows now. With `replace`, a vanished one is rejected."""
+    holding = decide(readings)
+    reading = readings.setdefault(source, Reading(0, []))
+    if replace and version < reading.version:
+        return
+    shown: dict[str, str] = {}
+    for tag in tags:
+        shown.setdefault(fold_tag(tag), tag)
+    shown.pop("", None)
+    first_entry = version > reading.version
+    labels = {fold_tag(label.tag): label for label in reading.labels}
+    for folded, tag in shown.items():
+        label = labels.get(folded)
+        if label is None:
+            labels[folded] = _first_label(readings, holding.get(folded), tag, source, version)
+        elif label.state == "rejected" and replace:
+            undone = label.before if label.version == version else None
+            labels[folded] = undone or Label(tag, "given", version)
+        elif label.tag != tag and (first_entry if replace else tag < label.tag):
+            labels[folded] = Label(tag, label.state, label.version)
+    if replace and first_entry:
+        for folded, label in labels.items():
+            if folded not in shown and label.state != "rejected" and label.version < version:
+                labels[folded] = Label(label.tag, "rejected", version, label)
+    reading.labels = list(labels.values())
+    reading.version = max(reading.version, version)
+
+
+def _first_label(
+    readings: Mapping[str, Reading], holding: Label | None, tag: str, source: str, version: int
+) -> Label:
+    if holding is None:
+        return Label(tag, "given", 0 if source == "feed" else version)
+    if holding.state == "written":
+        return Label(tag, "written", holding.version)
+    folded = fold_tag(tag)
+    others = [label for reading in readings.values() for label in reading.labels]
+    seen = [label for label in others if fold_tag(label.tag) == folded]
+    seen += [label.before for label in seen if label.before]
+    if any(label.state == "written" for label in seen):
+        return Label(tag, "written", 0)  # an old copy of what Graffiti wrote
+    repeated = source == "feed" or any(label.state == "given" for label in seen)
+    return Label(tag, "given", 0 if repeated else version)
+
+
+def set_label(
+    readings: dict[str, Reading], source: str, tag: str, state: LabelState | None, version: int
+) -> None:
+    """Put one label of a source into a state, or with None take it away without a trace."""
+    reading = readings.setdefault(source, Reading(0, [], gone=source == REVIEW))
+    folded = fold_tag(tag)
+    if any(fold_tag(label.tag) == folded and label.version > version for label in reading.labels):
+        return
+    reading.labels = [label for label in reading.labels if fold_tag(label.tag) != folded]
+    if state:
+        reading.labels.append(Label(tag, state, version))

@@ -1,0 +1,76 @@
+"""A store's folder: finding it, creating it, and what is where inside it."""
+
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+
+from graffiti_ray.errors import StoreError
+from graffiti_ray.settings import Settings, read_settings
+from graffiti_ray.store.documents import DocumentStore
+
+STORE_FORMAT = 1
+DEFAULT_NAME = ".graffiti"
+FORMAT_FILE = "format.json"
+SETTINGS_FILE = "graffiti.toml"
+SETTINGS_TEMPLATE = "# Settings of this Graffiti store. docs/settings.md lists them all.\n"
+
+
+def locate(path: Path | None) -> Path:
+    """The folder named, else the nearest `.graffiti`, else where a new one would go."""
+    if path is not None:
+        path = path.expanduser().resolve()
+        return path / DEFAULT_NAME if is_store(path / DEFAULT_NAME) else path
+    here = Path.cwd()
+    nearest = (folder / DEFAULT_NAME for folder in (here, *here.parents))
+    return next((store for store in nearest if store.is_dir()), here / DEFAULT_NAME)
+
+
+def is_store(path: Path) -> bool:
+    return (path / FORMAT_FILE).is_file()
+
+
+def create_store(path: Path) -> None:
+    """Safe to repeat, also at the same moment or after a crash."""
+    draft = path / f".{FORMAT_FILE}.{os.getpid()}"
+    ours = (SETTINGS_FILE, FORMAT_FILE, ".", "lost+found")
+    strangers = path.exists() and any(not entry.name.startswith(ours) for entry in path.iterdir())
+    if strangers and not is_store(path):
+        raise StoreError(f"{path} holds other files: name a new or empty folder as the store.")
+    path.mkdir(parents=True, exist_ok=True)
+    path.chmod(0o700)  # it holds the user's reading
+    # A store inside a blog's checkout must not be committed with the posts.
+    (path / ".gitignore").write_text("*\n")
+    if not (path / SETTINGS_FILE).exists():
+        (path / SETTINGS_FILE).write_text(SETTINGS_TEMPLATE)
+    draft.write_text(json.dumps({"format": STORE_FORMAT}))
+    draft.replace(path / FORMAT_FILE)
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        if not is_store(path):
+            raise StoreError(
+                f"There is no store at {path}: create one with `graffiti add SOURCE`,"
+                " or name yours with --store."
+            )
+        try:
+            version = int(json.loads((path / FORMAT_FILE).read_bytes())["format"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise StoreError(f"{path / FORMAT_FILE} is damaged: restore a backup.") from error
+        if version > STORE_FORMAT:
+            raise StoreError(
+                f"{path} has store format {version}, and this Graffiti reads up to format"
+                f" {STORE_FORMAT}: upgrade Graffiti."
+            )
+        self.path = path
+        self.settings: Settings = read_settings(path / SETTINGS_FILE)
+        self.documents_path = path / "documents"
+        self.terms_path = path / "terms"
+        self.derived_path = path / "derived"  # the head's cache and shards
+        self.model_path = path / "model"  # a link into `models_path`
+        self.models_path = path / "models"
+
+    @cached_property
+    def documents(self) -> DocumentStore:
+        return DocumentStore(self.documents_path)

@@ -1,0 +1,71 @@
+"""The model in service, and replacing it in one step."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+from msgspec import Struct, json
+
+from graffiti_ray.identity import digest
+from graffiti_ray.store.layout import Store
+
+PUBLISHED_FILE = "published.json"
+
+
+class Published(Struct):
+    version: int
+    fingerprint: str  # of all that went into it
+    changes: int  # the registry's count when it was collated
+    documents: int
+    tagged: int
+    tags: int
+    time: float
+
+
+def read_published(store: Store) -> Published | None:
+    try:
+        return json.decode((store.model_path / PUBLISHED_FILE).read_bytes(), type=Published)
+    except FileNotFoundError:
+        return None
+
+
+def model_fingerprint(store: Store, documents_fingerprint: str) -> str:
+    """Of the documents, the settings and the code's formats."""
+    from graffiti_ray.models.settings import MODEL_FORMAT
+
+    settings = json.encode(store.settings.models).decode()
+    return digest(documents_fingerprint, settings, str(MODEL_FORMAT)).hex()
+
+
+def is_current(store: Store) -> bool:
+    """Whether training would change nothing."""
+    published = read_published(store)
+    with store.documents.reading() as view:
+        fingerprint = model_fingerprint(store, view.fingerprint())
+    return published is not None and published.fingerprint == fingerprint
+
+
+def new_model_folder(store: Store) -> Path:
+    folder = store.models_path / str(time.time_ns())
+    folder.mkdir(parents=True)
+    return folder
+
+
+def publish(store: Store, folder: Path, published: Published) -> None:
+    (folder / PUBLISHED_FILE).write_bytes(json.encode(published))
+    for path in (*folder.rglob("*"), folder):
+        descriptor = os.open(path, os.O_RDONLY)
+        os.fsync(descriptor)
+        os.close(descriptor)
+    previous = store.model_path.resolve()
+    if store.model_path.is_dir() and not store.model_path.is_symlink():
+        # The store was copied by a tool that follows links.
+        previous = store.model_path.rename(store.models_path / f"{folder.name}-copied")
+    link = store.models_path / f"{folder.name}.link"
+    link.symlink_to(folder.relative_to(store.path))
+    link.replace(store.model_path)
+    # The previous one stays for a reader that is just loading it.
+    for old in store.models_path.iterdir():
+        if old not in (folder, previous):
+            shutil.rmtree(old, ignore_errors=True)

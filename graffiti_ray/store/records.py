@@ -1,0 +1,74 @@
+"""A stored document, but for its text."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from graffiti_ray.identity import digest
+from graffiti_ray.store.labels import LEARNT, Label, Reading, decide
+
+
+class Fetch(Struct, omit_defaults=True, frozen=True):
+    """How the last try to fetch the page went."""
+
+    status: Literal["ok", "dead", "blocked", "skipped"]
+    cause: str = ""
+    failures: int = 0
+    retry_at: float = 0
+
+
+class Link(Struct, omit_defaults=True, frozen=True):
+    """A page that waits to be fetched."""
+
+    id: int
+    url: str
+    tag: str | None = None  # the followed tag whose feed listed it first
+    allow_hosts: tuple[str, ...] = ()  # what the command that added it allowed
+    failures: int = 0  # so that a result that arrives twice counts once
+
+
+class Text(Struct, array_like=True, frozen=True):
+    description: str = ""
+    page: str = ""
+
+
+class Record(Struct, omit_defaults=True, gc=False):
+    id: int
+    key: str
+    state: Literal["live", "retired", "removed"] = "live"
+    version: int = 0  # of the content, or of the removal
+    url: str | None = None
+    path: str | None = None
+    title: str = ""
+    date: str | None = None
+    position: int = 0
+    extras: dict[str, Any] = {}
+    readings: dict[str, Reading] = {}
+    fetch: Fetch | None = None
+    text_digest: bytes = b""
+    stamp: int = 0  # its share of the store's fingerprint
+
+    @property
+    def name(self) -> str:
+        """What to print, and what `DocumentStore.find` takes."""
+        return self.url or self.path or self.key
+
+    @property
+    def private(self) -> bool:
+        return any(reading.private for reading in self.readings.values())
+
+    @property
+    def words_digest(self) -> bytes:
+        """Changes with anything that the tokenizer reads."""
+        return digest(self.title, self.url or "", self.text_digest.hex())
+
+    def labels(self) -> dict[str, Label]:
+        """By folded tag, before merges: `TagBook.labels` has them after."""
+        return decide(self.readings)
+
+    def learnt_tags(self) -> list[str]:
+        return [label.tag for label in self.labels().values() if label.state in LEARNT]
+
+
+def collection_order(record: Record) -> tuple[str, int, str]:
+    return record.date or "", record.position, record.key

@@ -1,0 +1,64 @@
+"""One ID for each word: the central table, and each host's copy of what it has needed."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from graffiti_ray.store.environment import open_environment, pack_id, unpack_id
+
+
+class TermStore:
+    def __init__(self, path: Path) -> None:
+        self.environment = open_environment(path, "ids", "words", "values")
+        self._ids, self._words, self._values = self.environment.tables.values()
+
+    def identity(self) -> str:
+        """Stamps the caches and shards that use these IDs.
+
+        A copy of the table goes on to give out other IDs than the original, so it gets an
+        identity of its own.
+        """
+        file = str((self.environment.path / "data.mdb").stat().st_ino).encode()
+        with self.environment.writing() as txn:
+            if txn.get(b"file", db=self._values) != file:
+                txn.put(b"file", file, db=self._values)
+                txn.put(b"identity", uuid.uuid4().hex[:16].encode(), db=self._values)
+            return str(txn.get(b"identity", db=self._values), "ascii")
+
+    def register(self, words: Sequence[str]) -> list[int]:
+        """The words' IDs; a new word gets the next one."""
+        keys = [word.encode() for word in words]
+        with self.environment.writing() as txn:
+            ids = dict(txn.cursor(self._ids).getmulti(keys))
+            unknown = sorted(set(keys) - ids.keys())
+            first = txn.stat(self._words)["entries"]
+            new = [(key, pack_id(first + offset)) for offset, key in enumerate(unknown)]
+            txn.cursor(self._ids).putmulti(new)
+            txn.cursor(self._words).putmulti([(id, key) for key, id in new], append=True)
+        ids.update(new)
+        return [unpack_id(ids[key]) for key in keys]
+
+    def words(self, ids: Iterable[int]) -> list[str]:
+        with self.environment.reading() as txn:
+            return [txn.get(pack_id(id), db=self._words).decode() for id in ids]
+
+    def __len__(self) -> int:
+        return self.environment.count("words")
+
+
+class TermCache:
+    """Holds only what never changes, so it can be deleted at any time."""
+
+    def __init__(self, path: Path) -> None:
+        self.environment = open_environment(path, "ids")
+        self._ids = self.environment.tables["ids"]
+
+    def known(self, words: Sequence[str]) -> dict[str, int]:
+        with self.environment.reading() as txn:
+            found = txn.cursor(self._ids).getmulti([word.encode() for word in words])
+        return {key.decode(): unpack_id(id) for key, id in found}
+
+    def remember(self, ids: dict[str, int]) -> None:
+        with self.environment.writing() as txn:
+            pairs = sorted((word.encode(), pack_id(id)) for word, id in ids.items())
+            txn.cursor(self._ids).putmulti(pairs)
