@@ -1,0 +1,99 @@
+"""From HTML to the article's text, without what would give its tags away."""
+
+import re
+from email.message import Message
+
+from msgspec import Struct
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
+from resiliparse.parse.html import HTMLTree
+
+from graffiti_ray.text.tag_lists import drop_tag_lines, drop_tag_markup
+
+# Finding the main content takes time quadratic in the depth; real pages stay under 60.
+_TOO_DEEP = " > ".join(["*"] * 200)
+_NEVER_TEXT = "script, style, template, svg, noscript"
+_FURNITURE = (
+    "nav, dialog, [role=navigation], [role=dialog], [role=alertdialog], [aria-modal=true],"
+    "#onetrust-consent-sdk, #CybotCookiebotDialog, #cookie-law-info-bar, #cookie-notice,"
+    "#cookie-banner, #cookie-consent, .cookie-banner, div.cookie-consent, div.cookie-notice,"
+    ".cc-window, .sharedaddy, .jp-relatedposts, .related-posts, figcaption"
+)
+_BLANK_LINES = re.compile(r"\n{3,}")
+
+
+class Page(Struct, frozen=True):
+    title: str
+    text: str
+
+
+def decode(body: bytes, content_type: str | None) -> str:
+    """The text of a response, in the charset that its header or its markup names."""
+    header = Message()
+    header["content-type"] = content_type or ""
+    named = map_encoding_to_html5(header.get_content_charset(""), fallback_utf8=False)
+    charset = named or detect_encoding(body, from_html_meta=True) or "utf-8"
+    return bytes_to_str(body, charset, errors="replace", fallback_encodings=())
+
+
+def parse_html(html: bytes | str, content_type: str | None = None) -> HTMLTree:
+    if isinstance(html, bytes):
+        return HTMLTree.parse(decode(html, content_type))
+    return HTMLTree.parse(html.encode(errors="replace").decode())  # JSON can hold lone surrogates
+
+
+def extract_page(
+    html: bytes | str, url: str | None = None, content_type: str | None = None
+) -> Page:
+    """The title and article of a whole page."""
+    tree = parse_html(html, content_type)
+    title = _meta(tree, "og:title") or " ".join((tree.title or "").split())
+    # A page that scripts fill in still describes itself.
+    summary = _meta(tree, "og:description") or _meta(tree, "description")
+    _remove(tree, f"{_NEVER_TEXT}, {_FURNITURE}")
+    return Page(title, _text(tree, main_content=True) or summary)
+
+
+def fragment_text(html: str) -> str:
+    """All the text of an HTML fragment, with a blank line between paragraphs."""
+    tree = parse_html(html)
+    _remove(tree, _NEVER_TEXT)
+    return _text(tree, main_content=False)
+
+
+def tidy(text: str) -> str:
+    """Plain text with single spaces, and without its tag lines and trailing hashtags."""
+    lines = drop_tag_lines([" ".join(line.split()) for line in text.splitlines()])
+    return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
+
+
+def _text(tree: HTMLTree, main_content: bool) -> str:
+    if tree.body is None:
+        return ""
+    if tree.body.query_selector(_TOO_DEEP) is not None:
+        return tidy(tree.body.text or "")
+    drop_tag_markup(tree.body)
+    return tidy(
+        extract_plain_text(
+            tree,
+            main_content=main_content,
+            list_bullets=False,
+            alt_texts=False,
+            comments=False,
+            post_meta=False,
+        )
+    )
+
+
+def _remove(tree: HTMLTree, selectors: str) -> None:
+    if tree.body is not None:
+        for element in tree.body.query_selector_all(selectors):
+            if element.parent is not None:
+                element.parent.remove_child(element)
+
+
+def _meta(tree: HTMLTree, name: str) -> str:
+    if tree.head is None:
+        return ""
+    element = tree.head.query_selector(f'meta[property="{name}"], meta[name="{name}"]')
+    return "" if element is None else " ".join((element.getattr("content") or "").split())
