@@ -1,0 +1,162 @@
+"""A file as readers see it: unpacked, within limits, and readable more than once."""
+
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from graffiti_ray.errors import SourceError
+from graffiti_ray.sources.settings import ReadOptions
+
+HEAD_BYTES = 1 << 16
+ENCODING_SAMPLE_BYTES = 1 << 22
+GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+
+
+@dataclass
+class SourceFile:
+    name: str  # for messages
+    open: Callable[[], IO[bytes]]
+    options: ReadOptions
+    path: Path | None = None  # absolute; None for stdin and whatever was packed
+    hints: list[str] = field(default_factory=list)
+
+    @classmethod
+    def at(cls, path: Path, options: ReadOptions) -> "SourceFile":
+        return cls(str(path), partial(path.open, "rb"), options, path.resolve())
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
+    @cached_property
+    def encoding(self) -> str:
+        import chardet
+
+        with self.open() as stream:
+            sample = stream.read(ENCODING_SAMPLE_BYTES)
+        found = chardet.detect(
+            sample,
+            max_bytes=ENCODING_SAMPLE_BYTES,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=["utf-7"],
+        )["encoding"]
+        return "utf-8" if found in (None, "ascii") else str(found)
+
+    def open_text(self) -> IO[str]:
+        """Bytes that do not decode become surrogates, which `tidy` reports."""
+        return io.TextIOWrapper(self.open(), self.encoding, errors="surrogateescape")
+
+    def read_text(self, limit: str = "max_file_bytes") -> str:
+        return io.TextIOWrapper(
+            io.BytesIO(self.read(limit)), self.encoding, errors="surrogateescape"
+        ).read()
+
+    def lines(self) -> Iterator[str | None]:
+        """Each line, and None in place of one that is over the limit for a document."""
+        limit = self.options.settings.max_document_bytes
+        with self.open_text() as stream:
+            while line := stream.readline(limit + 1):
+                if len(line) <= limit:
+                    yield line
+                    continue
+                while line and not line.endswith("\n"):
+                    line = stream.readline(limit)
+                yield None
+
+    def hint(self, sentence: str) -> None:
+        if sentence not in self.hints:
+            self.hints.append(sentence)
+
+    def read(self, limit: str = "max_file_bytes") -> bytes:
+        """All of the file, if it is within the setting named `limit`."""
+        allowed = getattr(self.options.settings, limit)
+        too_big = self.path and self.path.stat().st_size > allowed
+        content = io.BytesIO()
+        with self.open() as stream:
+            while not too_big and (chunk := stream.read(1 << 20)):
+                content.write(chunk)
+                too_big = content.tell() > allowed
+        if too_big:
+            raise SourceError(over_limit(self.name, allowed, limit))
+        return content.getvalue()
+
+
+def over_limit(what: str, allowed: int, setting: str) -> str:
+    return f"{what} is over {allowed:,} bytes; split it, or raise {setting} under [sources]."
+
+
+class _Inflation:
+    """Stops an archive that unpacks to far more than any real export does."""
+
+    def __init__(self, archive: SourceFile) -> None:
+        with archive.open() as stream:
+            packed = stream.seek(0, io.SEEK_END)
+        settings = archive.options.settings
+        self._name = archive.name
+        self._allowed = max(settings.max_document_bytes, packed * settings.max_inflation)
+
+    def check(self, unpacked: int) -> None:
+        if unpacked > self._allowed:
+            raise SourceError(
+                f"{self._name} unpacks to over {self._allowed:,} bytes, like a zip bomb; "
+                "if you trust it, unpack it yourself or raise max_inflation under [sources]."
+            )
+
+
+class _Gunzipped(io.RawIOBase):
+    def __init__(self, archive: SourceFile) -> None:
+        import gzip
+
+        self._inflation = _Inflation(archive)
+        self._packed = archive.open()
+        self._unpacked = gzip.GzipFile(fileobj=self._packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._unpacked.readinto1(buffer)
+        self._inflation.check(self._unpacked.tell())
+        return count
+
+    def close(self) -> None:
+        self._packed.close()
+        super().close()
+
+
+def gunzipped(archive: SourceFile) -> SourceFile:
+    def open_unpacked() -> IO[bytes]:
+        return io.BufferedReader(_Gunzipped(archive), 1 << 18)
+
+    return SourceFile(archive.name, open_unpacked, archive.options, hints=archive.hints)
+
+
+def zip_members(archive: SourceFile) -> Iterator[SourceFile]:
+    import zipfile
+
+    with archive.open() as stream, zipfile.ZipFile(stream) as packed:
+        members = sorted(packed.infolist(), key=lambda member: member.filename)
+        # zipfile never hands out more than a member's declared size.
+        _Inflation(archive).check(sum(member.file_size for member in members))
+        for member in members:
+            parts = PurePath(member.filename).parts
+            if member.is_dir() or any(part.startswith((".", "__MACOSX")) for part in parts):
+                continue
+            if member.flag_bits & 1:
+                raise SourceError(f"{archive.name} needs a password; unpack it yourself.")
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # The other methods inflate without bound before a byte can be counted.
+                raise SourceError(f"{archive.name} is packed in a rare way; unpack it yourself.")
+            name = f"{archive.name}/{member.filename}"
+            yield SourceFile(
+                name, partial(packed.open, member), archive.options, hints=archive.hints
+            )

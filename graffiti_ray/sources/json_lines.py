@@ -1,0 +1,28 @@
+"""JSON Lines: one record a line, streamed."""
+
+import json
+from collections.abc import Iterator
+
+from graffiti_ray.document import Problem
+from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.records import Item, read_record
+from graffiti_ray.sources.tidying import too_large
+
+DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
+
+
+def read(file: SourceFile) -> Iterator[Item]:
+    for number, line in enumerate(file.lines(), 1):
+        where = f"{file.name}:{number}"
+        if line is None:
+            yield too_large(where, file.options.settings)
+        # Joining files leaves their byte order marks at the start of lines.
+        elif line := line.strip().strip("\ufeff\x1a"):
+            try:
+                record = DECODER.decode(line.removesuffix(","))
+            except json.JSONDecodeError as error:
+                yield Problem(where, f"is not valid JSON ({error.msg}, column {error.colno})")
+            except (ValueError, RecursionError):
+                yield Problem(where, "is JSON with too deep a nesting or too long a number")
+            else:
+                yield read_record(record, where, file)

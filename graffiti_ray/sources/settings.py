@@ -1,0 +1,39 @@
+"""The [sources] section of graffiti.toml, and the options of one reading."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Positive = Annotated[int, Meta(gt=0)]
+
+
+class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    max_tags: Positive = 200  # per document
+    max_tag_length: Positive = 200
+    max_document_bytes: Positive = 10_000_000
+    max_file_bytes: Positive = 500_000_000  # for formats that cannot be streamed
+    max_inflation: Positive = 100  # unpacked size over packed size, once past one document's limit
+    # Tags that say how far the user has got, not what a document is about.
+    status_marks: tuple[str, ...] = (
+        "unread",
+        "toread",
+        "to-read",
+        "to_read",
+        "readlater",
+        "read-later",
+        "read later",
+        "uncategorized",
+        "uncategorised",
+        "system:unfiled",
+        "linkding:archived",
+        "linkding:bookmarks.archived",
+    )
+    tag_separator: Literal["auto", ",", ";", "|", " "] = "auto"
+    date_order: Literal["auto", "day-first", "month-first"] = "auto"
+
+
+class ReadOptions(Struct, frozen=True):
+    settings: SourceSettings = SourceSettings()
+    format: str | None = None
+    folders_as_tags: bool = False
+    tag_field: str | None = None
