@@ -50,15 +50,12 @@ def extract_page(
     title = _meta(tree, "og:title") or " ".join((tree.title or "").split())
     # A page that scripts fill in still describes itself.
     summary = _meta(tree, "og:description") or _meta(tree, "description")
-    _remove(tree, f"{_NEVER_TEXT}, {_FURNITURE}")
     return Page(title, _text(tree, main_content=True) or summary)
 
 
 def fragment_text(html: str) -> str:
     """All the text of an HTML fragment, with a blank line between paragraphs."""
-    tree = parse_html(html)
-    _remove(tree, _NEVER_TEXT)
-    return _text(tree, main_content=False)
+    return _text(parse_html(html), main_content=False)
 
 
 def tidy(text: str) -> str:
@@ -81,15 +78,9 @@ def _text(tree: HTMLTree, main_content: bool) -> str:
             alt_texts=False,
             comments=False,
             post_meta=False,
+            skip_elements=[_NEVER_TEXT, _FURNITURE] if main_content else [_NEVER_TEXT],
         )
     )
-
-
-def _remove(tree: HTMLTree, selectors: str) -> None:
-    if tree.body is not None:
-        for element in tree.body.query_selector_all(selectors):
-            if element.parent is not None:
-                element.parent.remove_child(element)
 
 
 def _meta(tree: HTMLTree, name: str) -> str:

@@ -26,13 +26,18 @@ _TAG_LINE = re.compile(
 _HASHTAG = re.compile(r"[#＃](?![\d_]+\W?$)\w[^\s#()\[\]{};=<>]*(?:#\w+)*")
 
 
+def select(root: ElementNode, selectors: str) -> list[ElementNode]:
+    # Iterating over the result itself, without values(), takes quadratic time.
+    return root.query_selector_all(selectors).values()
+
+
 def drop_tag_markup(body: ElementNode) -> None:
-    for element in body.query_selector_all(_LISTS):
+    for element in select(body, _LISTS):
         if len(element.text or "") <= _LONGEST_LIST and not _in_code(element):
             _detach(element)
     # Decide first: taking out one link changes the neighbours of the next.
-    links = [link for link in body.query_selector_all(_LIKELY_LINKS) if not _in_sentence(link)]
-    for link in [*links, *body.query_selector_all(_DECLARED_LINKS)]:
+    links = [link for link in select(body, _LIKELY_LINKS) if not _in_sentence(link)]
+    for link in [*links, *select(body, _DECLARED_LINKS)]:
         text = (link.text or "").strip()
         # A hashtag can be a word of a sentence; drop_tag_lines takes the trailing ones.
         if len(text) <= _LONGEST_TAG and not (text.startswith("#") and _near_words(link)):
