@@ -27,7 +27,7 @@ class SystemSettings(Struct, frozen=True, forbid_unknown_fields=True):
     auto_train: bool = True  # while started
     retrain_share: Annotated[float, Meta(ge=0)] = 0.05  # of the documents must have changed
     retrain_quiet_s: Seconds = 60  # or any have, and then none for this long
-    dashboard_port: Annotated[int, Meta(ge=1, le=65535)] = 8265
+    dashboard_port: Annotated[int, Meta(ge=1, le=65535)] | None = None  # the first free from 8265
     deadline_s: Seconds = 300  # how long a command waits for a system that makes no progress
 
 

@@ -27,10 +27,28 @@ AddressOption = Annotated[
     str | None,
     typer.Option(
         "--address",
+        envvar="GRAFFITI_ADDRESS",
         metavar="HOST:PORT",
         help="Use this Ray cluster (`auto` on its head) instead of a private Ray.",
     ),
 ]
+SourcesArgument = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="SOURCE...", help="Files, folders, page or feed URLs, linkding:URL, or - for stdin."
+    ),
+]
+RetryOption = Annotated[bool, typer.Option("--retry", help="Try dead links again now.")]
+CountOption = Annotated[
+    int | None,
+    typer.Option("-k", min=1, metavar="N", help="Show the N best tags, whatever their score."),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option("--model", metavar="NAME", help="blend (the default), graffiti, atr or similar."),
+]
+KnownOnlyOption = Annotated[bool, typer.Option("--known-only", help="Propose no new tags.")]
+ExplainOption = Annotated[bool, typer.Option("--explain", help="Show the evidence for each tag.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 NoFetchOption = Annotated[
     bool, typer.Option("--no-fetch", help="Fetch no linked page: use what the source says.")

@@ -16,6 +16,14 @@ def plain(text: object) -> str:
     return CONTROL_CHARACTERS.sub(" ", str(text))
 
 
+def shorten(text: str, width: int = 56) -> str:
+    """To at most this many terminal cells."""
+    from rich.cells import cell_len, set_cell_size
+
+    text = " ".join(plain(text[: width * 4]).split())
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -1,6 +1,6 @@
 """The record of every document: the one tier that cannot be rebuilt."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,6 +36,15 @@ def unpack_text(packed: bytes | None) -> Text:
     return decode_text(zstandard.decompress(packed)) if packed else Text()
 
 
+def pack_value(value: object) -> bytes:
+    return msgpack.encode(value, order="deterministic")
+
+
+def fingerprint(stamps: int, packed_book: bytes) -> str:
+    """`stamps` is the exclusive or of the documents' own."""
+    return digest(str(stamps), packed_book.hex()).hex()
+
+
 class View:
     """The store as one transaction sees it."""
 
@@ -49,6 +58,9 @@ class View:
     def items(self, table: str) -> Iterator[tuple[bytes, bytes]]:
         return iter(self.txn.cursor(self.tables[table]))
 
+    def count_among(self, table: str, ids: Container[int]) -> int:
+        return sum(unpack_id(key) in ids for key, _ in self.items(table))
+
     def value(self, name: str, kind: Any, default: Value) -> Value:
         packed = self.get("values", name.encode())
         return default if packed is None else msgpack.decode(packed, type=kind)
@@ -58,8 +70,8 @@ class View:
 
     def fingerprint(self) -> str:
         """Changes exactly when training would see something else."""
-        book = self.get("values", b"tag book") or msgpack.encode(TagBook())
-        return digest(str(self.value("stamps", int, 0)), book.hex()).hex()
+        book = self.get("values", b"tag book")
+        return fingerprint(self.value("stamps", int, 0), book or pack_value(TagBook()))
 
     def record(self, id: int) -> Record | None:
         """In any state."""
@@ -128,7 +140,7 @@ class Edit(View):
         self.txn.delete(key, db=self.tables[table])
 
     def set_value(self, name: str, value: object) -> None:
-        self.put("values", name.encode(), msgpack.encode(value, order="deterministic"))
+        self.put("values", name.encode(), pack_value(value))
 
     def next_version(self) -> int:
         version = self.value("version", int, 0) + 1
@@ -152,7 +164,7 @@ class Edit(View):
             taught = (record.key, record.date or "", *sorted(record.learnt_tags()))
             stamp = int.from_bytes(digest(record.words_digest.hex(), *taught)[:7])
             if retokenize or not record.stamp:
-                self.requeue([record.id])
+                self._queue(id)
         else:
             for table in ("pending", "pointers", "links"):
                 self.delete(table, id)
@@ -162,9 +174,14 @@ class Edit(View):
         self.put("records", id, msgpack.encode(record))
 
     def requeue(self, ids: Iterable[int]) -> None:
+        """Have these documents tokenised again, unless they have gone since."""
         for id in ids:
-            self.delete("pointers", pack_id(id))
-            self.put("pending", pack_id(id))
+            if (record := self.record(id)) and record.state == "live":
+                self._queue(pack_id(id))
+
+    def _queue(self, id: bytes) -> None:
+        self.delete("pointers", id)
+        self.put("pending", id)
 
     def finish(self) -> None:
         if self._changes:

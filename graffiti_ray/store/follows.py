@@ -27,3 +27,8 @@ def editing_follows(documents: DocumentStore) -> Iterator[dict[str, Follow]]:
         follows = read_follows(edit)
         yield follows
         edit.set_value("follows", follows)
+
+
+def is_paused(view: View) -> bool:
+    """Whether `stop` has also halted the links that no followed tag listed."""
+    return view.value("paused", bool, False)

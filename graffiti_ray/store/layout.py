@@ -64,6 +64,7 @@ class Store:
                 f" {STORE_FORMAT}: upgrade Graffiti."
             )
         self.path = path
+        self._settings_stamp = self._stamp_settings()
         self.settings: Settings = read_settings(path / SETTINGS_FILE)
         self.documents_path = path / "documents"
         self.terms_path = path / "terms"
@@ -74,3 +75,11 @@ class Store:
     @cached_property
     def documents(self) -> DocumentStore:
         return DocumentStore(self.documents_path)
+
+    def reloaded(self) -> "Store":
+        """For processes that outlive an edit of the settings."""
+        return self if self._stamp_settings() == self._settings_stamp else Store(self.path)
+
+    def _stamp_settings(self) -> bytes:
+        path = self.path / SETTINGS_FILE
+        return path.read_bytes() if path.exists() else b""

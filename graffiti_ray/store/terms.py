@@ -62,3 +62,11 @@ class TermCache:
         with self.environment.writing() as txn:
             pairs = sorted((word.encode(), pack_id(id)) for word, id in ids.items())
             txn.cursor(self._ids).putmulti(pairs)
+
+    def contents(self) -> dict[str, int]:
+        with self.environment.reading() as txn:
+            return {key.decode(): unpack_id(id) for key, id in txn.cursor(self._ids)}
+
+    def clear(self) -> None:
+        with self.environment.writing() as txn:
+            txn.drop(self._ids, delete=False)

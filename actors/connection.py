@@ -1,0 +1,96 @@
+"""A command's line to the Master. Call `keep_ray_quiet` before importing this."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from typing import Any
+
+import ray
+from ray.exceptions import GetTimeoutError, RayActorError, RayError, RayTaskError
+
+from actors.master import MASTER, Master
+from actors.spawning import Handle, dismiss, spawn
+from graffiti_ray.errors import GraffitiError
+from graffiti_ray.identity import digest
+from graffiti_ray.store.layout import Store
+from graffiti_ray.system.placement import HEAD
+
+Progress = Callable[[str, float | None], None]
+MOST_RESTARTS = 100
+
+
+def namespace(store: Store) -> str:
+    """Several stores can share a cluster."""
+    return f"graffiti-{digest(str(store.path)).hex()[:12]}"
+
+
+def spawn_master(store: Store, *, started: bool, training: bool) -> Handle:
+    return spawn(Master, MASTER, HEAD, store.path, started, training, max_concurrency=32)
+
+
+class Connection:
+    def __init__(self, store: Store, address: str, token: str | None) -> None:
+        self._store = store
+        if token:
+            os.environ["RAY_AUTH_TOKEN"] = token
+        try:
+            # Ray hands the working folder to actors, where a user's `actors/` would shadow ours.
+            with contextlib.chdir(store.path):
+                context = ray.init(
+                    address=address,
+                    namespace=namespace(store),
+                    log_to_driver=False,
+                    logging_level="error",
+                )
+        except (ConnectionError, RayError, ValueError) as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise GraffitiError(
+                f"Cannot join Ray at {address} ({reason}): start the cluster with `ray up`, and"
+                " run the command on its head."
+            ) from error
+        self.dashboard = f"http://{context.dashboard_url}" if context.dashboard_url else None
+        # A private Ray has its Master already; one on a cluster stays until `shutdown`.
+        self._master = spawn_master(store, started=True, training=True)
+
+    def call(
+        self, method: str, *arguments: object, progress: Progress, training: bool = False
+    ) -> Any:
+        """Call again if the Master dies on the way: all its methods are safe to repeat."""
+        for _ in range(MOST_RESTARTS):
+            try:
+                answer = getattr(self._master, method).remote(*arguments)
+                while not ray.wait([answer], timeout=0.25)[0]:
+                    self._report(progress, training)
+                return ray.get(answer)
+            except RayTaskError as error:
+                cause: BaseException = error
+                while isinstance(cause, RayTaskError):
+                    cause = cause.cause
+                if isinstance(cause, GraffitiError | OSError):
+                    raise cause from None
+                raise
+            except RayActorError as error:
+                if error.actor_init_failed:
+                    reason = str(error).strip().rpartition("\n")[2].partition(": ")[2]
+                    raise GraffitiError(reason) from error
+                if "ray.kill" in str(error):
+                    break
+                time.sleep(0.3)
+        raise GraffitiError("The Master is gone: run the command again; nothing stored is lost.")
+
+    def _report(self, progress: Progress, training: bool) -> None:
+        deadline_s = self._store.settings.system.deadline_s
+        try:
+            progress(*ray.get(self._master.progress.remote(training), timeout=deadline_s))
+        except GetTimeoutError as error:
+            raise GraffitiError(
+                f"The Master gave no answer in {deadline_s:.0f} s: see `graffiti status`."
+            ) from error
+
+    def end_master(self) -> None:
+        self.call("dismiss_crew", progress=lambda step, share: None)
+        dismiss(MASTER)
+
+    def close(self) -> None:
+        ray.shutdown()

@@ -1,0 +1,178 @@
+"""The actor that starts, places, watches and stops the rest, and that commands talk to."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import ray
+
+from actors.spawning import actor_log, dismiss
+from graffiti_ray.errors import GraffitiError
+from graffiti_ray.store.layout import Store
+from graffiti_ray.store.pages import waiting_links
+from graffiti_ray.store.published import Published, model_fingerprint, read_published
+from graffiti_ray.store.running import claim_master
+from graffiti_ray.system.retraining import RetrainPolicy
+
+if TYPE_CHECKING:
+    from actors.trainer import Report, Trainer
+
+MASTER = "Master"
+
+
+class Master:
+    """Each call has a thread of its own and is safe to repeat. All that lasts is in the store."""
+
+    def __init__(self, store_path: Path, started: bool, training: bool) -> None:
+        from actors.supervisor import Supervisor
+
+        store = Store(store_path)
+        self._lock = claim_master(store)
+        self._log = actor_log("master")
+        self._training = threading.Lock()
+        self._policy = RetrainPolicy(time.monotonic())
+        self._supervisor = Supervisor(store, started=started, training=training or started)
+        self._progress: dict[bool, tuple[str, float | None]] = {}  # of training, and of the rest
+        if started:
+            threading.Thread(target=self._retrain_when_due, daemon=True).start()
+
+    def __repr__(self) -> str:
+        return MASTER
+
+    def progress(self, training: bool) -> tuple[str, float | None]:
+        return self._progress.get(training, ("Starting", None))
+
+    def sync(self) -> None:
+        """Return once the workers have been told what the store now says."""
+        self._supervisor.tick()
+
+    def drain(self, fetch: bool) -> None:
+        """Return once the added documents are tokenised and, with `fetch`, their pages fetched."""
+        if fetch:
+            with self._supervisor.fetching():
+                self._wait_until_none("Fetching pages", lambda: self._links(lambda tag: not tag))
+        documents = self._supervisor.store.documents
+        # Not those that a crawl adds meanwhile, which may never end.
+        earlier = range(documents.environment.count("records"))
+
+        def pending() -> int:
+            with documents.reading() as view:
+                return view.count_among("pending", earlier)
+
+        self._wait_until_none("Tokenising", pending)
+
+    def poll_once(self, tags: list[str] | None) -> None:
+        """Poll the feeds of these folded tags, or of all, and fetch what they list."""
+        supervisor = self._supervisor
+        with supervisor.polling_round(tags) as workers_polling:
+            self._wait_until_none("Polling feeds", workers_polling)
+            self._wait_until_none(
+                "Fetching pages", lambda: self._links(lambda tag: tag in supervisor.crawling)
+            )
+        self.drain(fetch=True)
+
+    def train(self) -> Published:
+        with self._trainer() as trainer:
+            started, failed = time.monotonic(), True
+            try:
+                published, failed = trainer.train(self._supervisor.store.reloaded()), False
+            finally:
+                self._policy.note_training(started, time.monotonic(), failed=failed)
+            return published
+
+    def fit(self, ids: list[int], folder: Path) -> None:
+        with self._trainer() as trainer:
+            trainer.fit(self._supervisor.store.reloaded(), set(ids), folder)
+
+    def check(self, repair: bool) -> list[str]:
+        """What is wrong with the caches and shards."""
+        from actors.inspection import inspect_hosts
+
+        with self._trainer():
+            problems = inspect_hosts(
+                self._supervisor.crew, self._supervisor.store.reloaded(), repair=repair
+            )
+        if repair:
+            self.drain(fetch=False)
+        return problems
+
+    def model_files(self) -> tuple[int, dict[str, bytes]]:
+        """The published model's version and files, for hosts that share no disk with the head."""
+        store = self._supervisor.store
+        folder, published = store.model_path.resolve(), read_published(store)
+        files = (path for path in folder.rglob("*") if path.is_file())
+        contents = {str(path.relative_to(folder)): path.read_bytes() for path in files}
+        return published.version if published else 0, contents
+
+    def dismiss_crew(self) -> None:
+        self._supervisor.end()
+        for name in ray.util.list_named_actors():
+            if name != MASTER:
+                dismiss(name)
+
+    def _links(self, counts: Callable[[str | None], bool]) -> int:
+        with self._supervisor.store.documents.reading() as view:
+            return sum(counts(link.tag) for link in waiting_links(view))
+
+    @contextmanager
+    def _trainer(self) -> Iterator["Trainer"]:
+        def report(step: str, share: float | None) -> None:
+            self._progress[True] = step, share
+            self._supervisor.training_step = step
+
+        with self._training:
+            self._supervisor.start_collators()
+            from actors.trainer import Trainer
+
+            try:
+                report("Collating", None)
+                yield Trainer(
+                    self._supervisor.crew,
+                    lambda step, left: self._wait_until_none(step, left, report),
+                    report,
+                )
+            finally:
+                self._supervisor.training_step = None
+
+    def _wait_until_none(
+        self, step: str, count_left: Callable[[], int], report: "Report | None" = None
+    ) -> None:
+        """Raises if the count stands still for too long, or while a worker says why."""
+        most, last, moved_at = 0, None, time.monotonic()
+        self._supervisor.tick()
+        while True:
+            counting_from = time.monotonic()
+            if not (left := count_left()):
+                return
+            now, most = time.monotonic(), max(most, left)
+            if left != last:
+                last, moved_at = left, now
+            if report:
+                report(step, 1 - left / most)
+            else:
+                self._progress[False] = step, 1 - left / most
+            if now - moved_at > 3 and (error := self._supervisor.fault()):
+                raise GraffitiError(error)
+            if now - moved_at > (deadline_s := self._supervisor.store.settings.system.deadline_s):
+                raise GraffitiError(
+                    f"{step} made no progress in {deadline_s:.0f} s: see `graffiti status`, then"
+                    " run the command again, which goes on where this one stopped."
+                )
+            time.sleep(min(0.5, max(0.02, 5 * (now - counting_from))))
+
+    def _retrain_when_due(self) -> None:
+        while True:
+            time.sleep(1)
+            store = self._supervisor.store
+            try:
+                with store.documents.reading() as view:
+                    fingerprint = model_fingerprint(store, view.fingerprint())
+                    changes = view.value("changes", int, 0)
+                state = fingerprint, changes, read_published(store), store.settings.system
+                if not self._training.locked() and self._policy.is_due(time.monotonic(), *state):
+                    self.train()
+            except Exception:
+                self._log.exception("training failed; the last model stays in service")

@@ -1,0 +1,3 @@
+from graffiti_ray.cli.app import main
+
+main()

@@ -1,0 +1,61 @@
+"""`graffiti run`."""
+
+from graffiti_ray.cli import common
+from graffiti_ray.cli.output import say
+from graffiti_ray.cli.train import train_if_changed
+
+
+def run(
+    sources: common.SourcesArgument,
+    k: common.CountOption = None,
+    model: common.ModelOption = None,
+    known_only: common.KnownOnlyOption = False,
+    explain: common.ExplainOption = False,
+    as_json: common.JsonOption = False,
+    no_fetch: common.NoFetchOption = False,
+    retry: common.RetryOption = False,
+    allow_host: common.AllowHostOption = None,
+    format: common.FormatOption = None,
+    folders_as_tags: common.FoldersAsTagsOption = False,
+    tag_field: common.TagFieldOption = None,
+    store: common.StoreOption = None,
+    address: common.AddressOption = None,
+) -> None:
+    """The main job: add, train, and suggest tags for the untagged documents.
+
+    \b
+    Example:
+      graffiti run bookmarks.html
+    """
+    from actors.system import attach
+    from graffiti_ray.cli.adding import Adding
+    from graffiti_ray.cli.inputs import Inputs
+    from graffiti_ray.cli.suggestions import Request, print_suggestions, stored_queries
+
+    request = Request(k, model, known_only, explain, as_json)
+    inputs = Inputs(
+        sources,
+        common.settings_at(store),
+        format=format,
+        folders_as_tags=folders_as_tags,
+        tag_field=tag_field,
+        no_fetch=no_fetch,
+        allow_hosts=allow_host,
+    )
+    opened = common.open_store(store, create=True)
+    with attach(opened, address, say) as system:
+        adding = Adding(opened, system, inputs, retry=retry)
+        adding.run()
+        if not adding.ids:
+            inputs.raise_if_unread()
+        train_if_changed(opened, system)
+
+    from graffiti_ray.models.tagger import Tagger
+
+    with opened.documents.reading() as view:
+        records = filter(None, map(view.record, dict.fromkeys(adding.ids)))
+        live = (record for record in records if record.state == "live")
+        asked = stored_queries(view, live, untagged=True)
+        if not print_suggestions(Tagger.load(opened.path), asked, request):
+            say("All of these documents have tags. Next: `graffiti suggest SOURCE`.")
+    inputs.raise_if_unread()

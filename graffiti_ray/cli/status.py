@@ -1,0 +1,81 @@
+"""`graffiti status`."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graffiti_ray.cli import common
+from graffiti_ray.cli.output import counted, plain, print_json
+
+if TYPE_CHECKING:
+    from graffiti_ray.store.summary import Summary
+
+WATCH_EVERY_S = 2
+CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+
+def status(
+    watch: Annotated[bool, typer.Option("--watch", help="Refresh until Ctrl-C.")] = False,
+    as_json: common.JsonOption = False,
+    store: common.StoreOption = None,
+) -> None:
+    """Show what the store holds and what is running.
+
+    \b
+    Example:
+      graffiti status --json
+    """
+    from graffiti_ray.store.summary import summarise
+
+    opened = common.open_store(store)
+    while True:
+        summary = summarise(opened)
+        if as_json:
+            print_json([summary])
+        else:
+            print(CLEAR_SCREEN if watch and sys.stdout.isatty() else "", end="")
+            for name, value in _lines(summary):
+                print(f"{name:<11}{plain(value)}")
+        if not watch:
+            return
+        sys.stdout.flush()
+        time.sleep(WATCH_EVERY_S)
+
+
+def _lines(summary: Summary) -> list[tuple[str, str]]:
+    lines = [
+        ("Store", summary.store),
+        ("Documents", f"{summary.documents:,} ({summary.tagged:,} tagged)"),
+        ("Tags", f"{summary.tags:,}"),
+        ("Terms", f"{summary.terms:,}"),
+        ("Model", _model(summary)),
+        ("Running", _running(summary)),
+    ]
+    if summary.pending or summary.links:
+        lines.append(("Queue", f"{summary.links:,} to fetch, {summary.pending:,} to tokenise"))
+    for cause, count in list(summary.failed_links.items())[:10]:
+        lines.append(("Links", f"{count:,} {cause}"))
+    if summary.system and summary.system.error:
+        lines.append(("Error", summary.system.error))
+    return lines
+
+
+def _model(summary: Summary) -> str:
+    if summary.model is None:
+        return "none yet: run `graffiti train`"
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.model.time))
+    state = "up to date" if summary.model_current else "behind the store: run `graffiti train`"
+    return f"version {summary.model.version} of {when}, {state}"
+
+
+def _running(summary: Summary) -> str:
+    system = summary.system
+    if system is None:
+        return "no"
+    crew = f"{counted(len(system.workers), 'worker')} on {counted(len(system.hosts), 'host')}"
+    training = f", training ({system.training})" if system.training else ""
+    return f"{'yes' if system.started else 'for one command'}: {crew}{training}"

@@ -1,0 +1,1 @@
+"""What the actors do, as plain classes: placement, tokenising and collation."""
