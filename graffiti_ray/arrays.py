@@ -1,0 +1,133 @@
+"""Ragged and sparse arrays on numpy alone: importing scipy would slow every cold start."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+_MIXER = np.uint64(0xD6E8FEB86659FD93)
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=offsets[1:])
+    return offsets
+
+
+def spread(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges from each start, end to end."""
+    shifted = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    shifted += np.arange(len(shifted))
+    return shifted
+
+
+def find(table: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which keys are in a sorted table, and their places there."""
+    if not len(table):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    places = table.searchsorted(keys)
+    found = (table.take(places, mode="clip") == keys).nonzero()[0]
+    return found, places[found]
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """True where a value differs from the one before."""
+    starts = np.empty(len(values), bool)
+    starts[:1] = True
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def group(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys in order, and each key's place among them."""
+    order = keys.argsort()
+    ordered = keys[order]
+    starts = run_starts(ordered)
+    places = np.empty(len(keys), np.int64)
+    places[order] = starts.cumsum() - 1
+    return ordered[starts], places
+
+
+def best_per_row(rows: np.ndarray, scores: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """The entries with each row's highest scores, best first, and their ranks.
+
+    No score may be negative. Of equals, the earlier entry wins.
+    """
+    # The bits of a positive float sort as the float does.
+    order = ((rows.astype(np.int64) << 32) - scores.astype(np.float32).view(np.int32)).argsort(
+        kind="stable"
+    )
+    places = np.arange(len(order))
+    ranks = places - np.maximum.accumulate(places * run_starts(rows[order]))
+    kept = ranks < limit
+    return order[kept], ranks[kept]
+
+
+def largest(scores: np.ndarray, limit: int) -> np.ndarray:
+    """The places of the highest positive scores, best first. Of equals, the earlier wins."""
+    floor = np.partition(scores, -limit)[-limit] if len(scores) > limit else 0
+    places = (scores >= floor if floor > 0 else scores > 0).nonzero()[0]
+    return places[(-scores[places]).argsort(kind="stable")[:limit]]
+
+
+def scramble(hashes: np.ndarray, bits: int) -> np.ndarray:
+    """Well-mixed numbers of so many bits, from 64-bit hashes."""
+    mixed = (hashes ^ (hashes >> np.uint64(29))) * _MIXER
+    return (mixed >> np.uint64(64 - bits)).view(np.int64)
+
+
+class Rows(Struct):
+    """A sparse matrix by rows."""
+
+    offsets: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, count: int) -> "Rows":
+        """From entries that are ordered by row."""
+        offsets = offsets_of(np.bincount(rows, minlength=count))
+        return cls(offsets, columns.astype(np.int32), values.astype(np.float32))
+
+    @classmethod
+    def stack(cls, parts: Sequence["Rows"]) -> "Rows":
+        return cls(
+            offsets_of(np.concatenate([part.lengths() for part in parts])),
+            np.concatenate([part.columns for part in parts]),
+            np.concatenate([part.values for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def lengths(self) -> np.ndarray:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def owners(self) -> np.ndarray:
+        """Each entry's row."""
+        return np.arange(len(self)).repeat(self.lengths())
+
+    def row(self, row: int) -> tuple[np.ndarray, np.ndarray]:
+        span = slice(self.offsets[row], self.offsets[row + 1])
+        return self.columns[span], self.values[span]
+
+    def entries(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places of these rows' entries, and how many each row has."""
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        return spread(starts, lengths), lengths
+
+    def select(self, rows: np.ndarray) -> "Rows":
+        places, lengths = self.entries(rows)
+        return Rows(offsets_of(lengths), self.columns[places], self.values[places])
+
+    def combine(self, rows: np.ndarray, weights: np.ndarray, width: int) -> np.ndarray:
+        """The weighted sum of some rows, as a dense vector."""
+        places, lengths = self.entries(rows)
+        products = self.values.take(places) * weights.repeat(lengths)
+        return np.bincount(self.columns.take(places), products, width).astype(float, copy=False)

@@ -1,0 +1,86 @@
+"""A batch of documents as flat arrays with one entry per word."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from msgspec import Struct
+
+from graffiti_ray.arrays import offsets_of, spread
+from graffiti_ray.text.language import Language
+from graffiti_ray.text.lexicon import (
+    FIELD_MARK,
+    PARAGRAPH_MARK,
+    SITE_WORD,
+    WORD,
+    Lexicon,
+    build_lexicon,
+)
+
+URL, TITLE, TEXT = range(3)
+MAX_WORDS = 20_000  # the models read this far into a document
+
+
+class Tokens(Struct):
+    """Words and sites in reading order. Punctuation and marks have become attributes."""
+
+    lexicon: Lexicon
+    documents: int
+    word: np.ndarray
+    document: np.ndarray
+    field: np.ndarray
+    paragraph: np.ndarray  # 0 for the URL and title, then from 1
+    position: np.ndarray  # within the field
+    follows: np.ndarray  # nothing parts it from the word before
+
+
+class Texts(Struct):
+    """Documents as the tokenizer left them, with numbers for words."""
+
+    lexicon: Lexicon
+    word_ids: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def select(self, rows: np.ndarray | slice) -> "Texts":
+        return Texts(self.lexicon, self.word_ids, self.starts[rows], self.lengths[rows])
+
+    def tokens(self, title_only: np.ndarray | None = None) -> Tokens:
+        lengths = np.minimum(self.lengths, MAX_WORDS)
+        word = self.word_ids[spread(self.starts, lengths)]
+        document = np.arange(len(self)).repeat(lengths)
+        first = (lengths.cumsum() - lengths)[document]
+        kind = self.lexicon.kind[word]
+        fields, breaks = offsets_of(kind == FIELD_MARK), offsets_of(kind == PARAGRAPH_MARK)
+        field = fields[1:] - fields[first]
+        keep = kind <= SITE_WORD
+        if title_only is not None:
+            keep &= (field != TEXT) | ~title_only[document]
+        at = keep.nonzero()[0]
+        document, field = document[at], field[at]
+        section = document * 3 + field
+        return Tokens(
+            self.lexicon,
+            len(self),
+            word[at],
+            document,
+            field,
+            paragraph=breaks[at] - breaks[first[at]] + (field == TEXT),
+            position=np.arange(len(at)) - section.searchsorted(section),
+            follows=(kind[at - 1] == WORD) & (at > first[at]),
+        )
+
+
+def number_words(documents: Sequence[list[str]], language: Language) -> tuple[Texts, list[str]]:
+    """Also gives the word for each number."""
+    flat = list(chain.from_iterable(documents))
+    words = list(dict.fromkeys(flat))
+    numbers = dict(zip(words, range(len(words)), strict=True))
+    word_ids = np.fromiter(map(numbers.__getitem__, flat), np.int64, len(flat))
+    lengths = np.fromiter(map(len, documents), np.int64, len(documents))
+    return Texts(
+        build_lexicon(words, language), word_ids, lengths.cumsum() - lengths, lengths
+    ), words
