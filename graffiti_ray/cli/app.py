@@ -20,6 +20,8 @@ COMMANDS = [
     ("suggest", "suggest"),
     ("status", "status"),
     ("remove", "remove"),
+    ("check", "maintenance"),
+    ("backup", "maintenance"),
 ]
 
 

@@ -159,10 +159,8 @@ class Edit(View):
             self.put("texts", pack_id(record.id), self._compress(msgpack.encode(text)))
 
     def save(self, record: Record, *, retokenize: bool = False) -> None:
-        id, stamp = pack_id(record.id), 0
+        id, stamp = pack_id(record.id), record.current_stamp()
         if record.state == "live":
-            taught = (record.key, record.date or "", *sorted(record.learnt_tags()))
-            stamp = int.from_bytes(digest(record.words_digest.hex(), *taught)[:7])
             if retokenize or not record.stamp:
                 self._queue(id)
         else:
@@ -182,6 +180,10 @@ class Edit(View):
     def _queue(self, id: bytes) -> None:
         self.delete("pointers", id)
         self.put("pending", id)
+
+    def reset_stamps(self, stamps: int) -> None:
+        self._stamps = stamps
+        self._changes += 1
 
     def finish(self) -> None:
         if self._changes:

@@ -33,18 +33,18 @@ def is_store(path: Path) -> bool:
 def create_store(path: Path) -> None:
     """Safe to repeat, also at the same moment or after a crash."""
     draft = path / f".{FORMAT_FILE}.{os.getpid()}"
-    ours = (SETTINGS_FILE, FORMAT_FILE, ".", "lost+found")
+    ours = (SETTINGS_FILE, FORMAT_FILE, f".{FORMAT_FILE}", ".DS_Store", "lost+found")
     strangers = path.exists() and any(not entry.name.startswith(ours) for entry in path.iterdir())
     if strangers and not is_store(path):
         raise StoreError(f"{path} holds other files: name a new or empty folder as the store.")
     path.mkdir(parents=True, exist_ok=True)
     path.chmod(0o700)  # it holds the user's reading
-    # A store inside a blog's checkout must not be committed with the posts.
-    (path / ".gitignore").write_text("*\n")
     if not (path / SETTINGS_FILE).exists():
         (path / SETTINGS_FILE).write_text(SETTINGS_TEMPLATE)
     draft.write_text(json.dumps({"format": STORE_FORMAT}))
     draft.replace(path / FORMAT_FILE)
+    # A store inside a blog's checkout must not be committed with the posts.
+    (path / ".gitignore").write_text("*\n")
 
 
 class Store:

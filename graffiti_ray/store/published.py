@@ -5,7 +5,7 @@ import shutil
 import time
 from pathlib import Path
 
-from msgspec import Struct, json
+from msgspec import DecodeError, Struct, json
 
 from graffiti_ray.identity import digest
 from graffiti_ray.store.layout import Store
@@ -26,7 +26,7 @@ class Published(Struct):
 def read_published(store: Store) -> Published | None:
     try:
         return json.decode((store.model_path / PUBLISHED_FILE).read_bytes(), type=Published)
-    except FileNotFoundError:
+    except (FileNotFoundError, DecodeError):
         return None
 
 
@@ -44,6 +44,12 @@ def is_current(store: Store) -> bool:
     with store.documents.reading() as view:
         fingerprint = model_fingerprint(store, view.fingerprint())
     return published is not None and published.fingerprint == fingerprint
+
+
+def withdraw(store: Store) -> None:
+    """Take a damaged model out of service."""
+    shutil.rmtree(store.model_path.resolve())
+    store.model_path.unlink(missing_ok=True)
 
 
 def new_model_folder(store: Store) -> Path:

@@ -69,6 +69,13 @@ class Record(Struct, omit_defaults=True, gc=False):
     def learnt_tags(self) -> list[str]:
         return [label.tag for label in self.labels().values() if label.state in LEARNT]
 
+    def current_stamp(self) -> int:
+        """A hash of all that training sees of it; 0 unless it is live."""
+        if self.state != "live":
+            return 0
+        taught = (self.key, self.date or "", *sorted(self.learnt_tags()))
+        return int.from_bytes(digest(self.words_digest.hex(), *taught)[:7])
+
 
 def collection_order(record: Record) -> tuple[str, int, str]:
     return record.date or "", record.position, record.key

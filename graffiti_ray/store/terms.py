@@ -7,10 +7,22 @@ from pathlib import Path
 from graffiti_ray.store.environment import open_environment, pack_id, unpack_id
 
 
-class TermStore:
+class TermTable:
+    def __init__(self, path: Path, *more_tables: str) -> None:
+        self.environment = open_environment(path, "ids", *more_tables)
+        self._ids = self.environment.tables["ids"]
+
+    def known(self, words: Sequence[str]) -> dict[str, int]:
+        with self.environment.reading() as txn:
+            found = txn.cursor(self._ids).getmulti([word.encode() for word in words])
+        return {key.decode(): unpack_id(id) for key, id in found}
+
+
+class TermStore(TermTable):
     def __init__(self, path: Path) -> None:
-        self.environment = open_environment(path, "ids", "words", "values")
-        self._ids, self._words, self._values = self.environment.tables.values()
+        super().__init__(path, "words", "values")
+        self._words = self.environment.tables["words"]
+        self._values = self.environment.tables["values"]
 
     def identity(self) -> str:
         """Stamps the caches and shards that use these IDs.
@@ -46,17 +58,8 @@ class TermStore:
         return self.environment.count("words")
 
 
-class TermCache:
+class TermCache(TermTable):
     """Holds only what never changes, so it can be deleted at any time."""
-
-    def __init__(self, path: Path) -> None:
-        self.environment = open_environment(path, "ids")
-        self._ids = self.environment.tables["ids"]
-
-    def known(self, words: Sequence[str]) -> dict[str, int]:
-        with self.environment.reading() as txn:
-            found = txn.cursor(self._ids).getmulti([word.encode() for word in words])
-        return {key.decode(): unpack_id(id) for key, id in found}
 
     def remember(self, ids: dict[str, int]) -> None:
         with self.environment.writing() as txn:

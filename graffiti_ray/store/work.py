@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import pack_id, unpack_id
+from graffiti_ray.store.records import Record
 
 LEASE_DOCUMENTS = 2000
 LEASE_BYTES = 1 << 20
@@ -19,23 +20,27 @@ class Leased(Struct, array_like=True, gc=False):
     text: bytes  # still compressed
 
 
+def leased(view: View, record: Record) -> Leased:
+    text = view.get("texts", pack_id(record.id)) or b""
+    return Leased(record.id, record.words_digest, record.title, record.url, text)
+
+
 def lease(view: View, worker: int, workers: int, first_id: int) -> list[Leased]:
     """The next of the pending documents that are dealt to this worker.
 
     Dealing by ID keeps no state, so there is none to lose when an actor dies.
     """
     cursor = view.txn.cursor(view.tables["pending"])
-    leased: list[Leased] = []
+    batch: list[Leased] = []
     size = 0
     for key in cursor.iternext(values=False) if cursor.set_range(pack_id(first_id)) else ():
         id = unpack_id(key)
         if id % workers == worker and (record := view.record(id)):
-            text = view.get("texts", key) or b""
-            leased.append(Leased(id, record.words_digest, record.title, record.url, text))
-            size += len(text)
-            if len(leased) == LEASE_DOCUMENTS or size > LEASE_BYTES:
+            batch.append(leased(view, record))
+            size += len(batch[-1].text)
+            if len(batch) == LEASE_DOCUMENTS or size > LEASE_BYTES:
                 break
-    return leased
+    return batch
 
 
 def point_to_shard(edit: Edit, shard: str, done: Iterable[tuple[int, bytes]]) -> None:

@@ -1,0 +1,64 @@
+"""Verifying the central tiers, and rebuilding what in them is derived."""
+
+from collections.abc import Iterator
+
+import zstandard
+from msgspec import DecodeError
+
+from graffiti_ray.identity import digest
+from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.environment import pack_id, unpack_id
+from graffiti_ray.store.records import Record, Text
+
+QUEUES = ("pending", "pointers", "links")
+
+
+def check_documents(view: View) -> Iterator[str]:
+    stamps, live = 0, set()
+    for record in view.all_records():
+        id = pack_id(record.id)
+        stamps ^= record.stamp
+        if record.stamp != record.current_stamp():
+            yield f"{record.name} has a wrong fingerprint."
+        if record.state == "live":
+            live.add(record.id)
+            if view.get("keys", digest(record.key)) != id:
+                yield f"{record.name} is missing from the index."
+            if not _has_its_text(view, record):
+                yield f"{record.name} has lost its text: add its source again."
+            if (view.get("pending", id) is None) == (view.get("pointers", id) is None):
+                yield f"{record.name} is not in exactly one of the queue and the shards."
+    if stamps != view.value("stamps", int, 0):
+        yield "The store's fingerprint does not match its documents."
+    for table in QUEUES:
+        if strays := sum(unpack_id(id) not in live for id, _ in view.items(table)):
+            yield f"The table “{table}” has {strays} entries for documents that are gone."
+
+
+def repair_documents(edit: Edit) -> None:
+    stamps, live = 0, set()
+    for record in list(edit.all_records()):
+        id = pack_id(record.id)
+        if record.state == "live":
+            live.add(id)
+            edit.put("keys", digest(record.key), id)
+            if not _has_its_text(edit, record):
+                edit.set_text(record, Text())
+                record.fetch = None
+                edit.requeue([record.id])
+            if (edit.get("pending", id) is None) == (edit.get("pointers", id) is None):
+                edit.requeue([record.id])
+        edit.save(record)
+        stamps ^= record.stamp
+    for table in QUEUES:
+        for id in [id for id, _ in edit.items(table) if id not in live]:
+            edit.delete(table, id)
+    edit.reset_stamps(stamps)
+
+
+def _has_its_text(view: View, record: Record) -> bool:
+    try:
+        text = view.text(record.id)
+    except (zstandard.ZstdError, DecodeError):
+        return False
+    return digest(text.description, text.page) == record.text_digest

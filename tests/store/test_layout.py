@@ -1,0 +1,36 @@
+import pytest
+
+from graffiti_ray.errors import StoreError
+from graffiti_ray.store.layout import Store, create_store, locate
+
+
+def test_the_nearest_store_above_the_working_folder_is_found(tmp_path, monkeypatch):
+    create_store(tmp_path / ".graffiti")
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "a" / "b")
+    assert locate(None) == locate(tmp_path) == tmp_path / ".graffiti"
+
+
+def test_a_folder_of_other_files_does_not_become_a_store(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine")
+    (tmp_path / "thesis.txt").touch()
+    with pytest.raises(StoreError, match="holds other files"):
+        create_store(tmp_path)
+    assert (tmp_path / ".gitignore").read_text() == "mine"
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    (tmp_path / "format.json").write_text('{"format": 99}')
+    with pytest.raises(StoreError, match="format 99"):
+        Store(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("[system]\nworkrs = 2", "workrs"), ("[system]\nworkers = 0", "workers"), ("[", "line|end")],
+)
+def test_wrong_settings_are_named(tmp_path, text, named):
+    create_store(tmp_path)
+    (tmp_path / "graffiti.toml").write_text(text)
+    with pytest.raises(StoreError, match=named):
+        Store(tmp_path)

@@ -1,0 +1,62 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from graffiti_ray.settings import SystemSettings
+from graffiti_ray.store.published import Published
+from graffiti_ray.system.placement import Host, place_workers
+from graffiti_ray.system.retraining import RetrainPolicy
+
+HOSTS = [Host(name, f"10.0.0.{n}", 2, 8 << 30) for n, name in enumerate(["head", "a", "b"])]
+
+
+def tags(count):
+    return [f"tag{number:03}" for number in range(count)]
+
+
+def owners(seats):
+    return {tag: seat.shard for seat in seats for tag in seat.tags}
+
+
+def test_each_tag_has_a_worker_up_to_the_cap_and_then_they_share():
+    seats = place_workers(HOSTS[:1], tags(8), SystemSettings(), [])
+    assert [seat.name for seat in seats] == [f"TagWorker[{tag}]" for tag in tags(8)]
+    seats = place_workers(HOSTS[:1], tags(139), SystemSettings(), [])
+    assert sorted({len(seat.tags) for seat in seats}) == [17, 18]
+    assert len(place_workers(HOSTS[:1], tags(139), SystemSettings(worker_per_tag=True), [])) == 139
+
+
+def test_a_pinned_tag_leaves_its_host_only_while_that_is_away():
+    pinned = SystemSettings(pins={"TAG000": "10.0.0.2"})
+    away = place_workers(HOSTS[:2], tags(4), pinned, place_workers(HOSTS, tags(4), pinned, []))
+    assert "tag000" in owners(away)
+    assert owners(place_workers(HOSTS, tags(4), pinned, away))["tag000"].startswith("b/")
+
+
+def test_a_new_tag_moves_no_other():
+    before = place_workers(HOSTS, tags(20)[1:], SystemSettings(), [])
+    after = place_workers(HOSTS, tags(20), SystemSettings(), before)
+    assert owners(before).items() < owners(after).items()
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 40)), min_size=1, max_size=4))
+def test_every_tag_has_one_owner_hosts_share_evenly_and_a_plan_is_stable(history):
+    seats = []
+    for hosts, count in history:
+        seats = place_workers(HOSTS[:hosts], tags(count), SystemSettings(), seats)
+        assert sorted(tag for seat in seats for tag in seat.tags) == tags(count)
+        loads = [sum(len(s.tags) for s in seats if s.host == host.name) for host in HOSTS[:hosts]]
+        assert max(loads) - min(loads) <= 1
+        assert place_workers(HOSTS[:hosts], tags(count), SystemSettings(), seats) == seats
+
+
+def test_retraining_waits_for_enough_change_or_for_quiet():
+    model, system = Published(1, "old", 10_000, 10_000, 10_000, 5, 0), SystemSettings()
+    policy = RetrainPolicy(0)
+    assert not policy.is_due(100, "old", 10_000, model, system)
+    assert not policy.is_due(101, "a few", 10_010, model, system)
+    assert policy.is_due(161, "a few", 10_010, model, system)
+    assert policy.is_due(162, "many", 10_500, model, system)
+    assert not policy.is_due(999, "many", 10_500, model, SystemSettings(auto_train=False))
+    policy.note_training(162, 262, failed=False)
+    assert not policy.is_due(300, "more", 12_000, model, system)
