@@ -18,6 +18,8 @@ COMMANDS = [
     ("add", "add"),
     ("train", "train"),
     ("suggest", "suggest"),
+    ("evaluate", "evaluate"),
+    ("tags", "tags"),
     ("status", "status"),
     ("remove", "remove"),
     ("check", "maintenance"),

@@ -60,11 +60,11 @@ def tally_tags(cases: Iterable[tuple[Iterable[str], Mapping[str, str]]]) -> dict
 
 def ranking_metrics(cases: Iterable[tuple[Iterable[str], Iterable[str]]]) -> dict[str, float]:
     """Means over documents, from each one's true tags (at least one) and ranked suggestions."""
-    rows = [_document_metrics(tags, ranked) for tags, ranked in cases]
+    rows = [document_metrics(tags, ranked) for tags, ranked in cases]
     return {name: fmean(row[name] for row in rows) for name in rows[0]}
 
 
-def _document_metrics(tags: Iterable[str], ranked: Iterable[str]) -> dict[str, float]:
+def document_metrics(tags: Iterable[str], ranked: Iterable[str]) -> dict[str, float]:
     truth = set(map(fold_tag, tags))
     hits = [tag in truth for tag in dict.fromkeys(map(fold_tag, ranked))]
     gain = sum(hit * discount for hit, discount in zip(hits, DISCOUNTS, strict=False))

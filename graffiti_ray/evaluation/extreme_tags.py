@@ -1,0 +1,56 @@
+"""The tags that a model predicts best and worst, with examples."""
+
+from dataclasses import dataclass
+
+from graffiti_ray.document import fold_tag
+from graffiti_ray.evaluation.holdout import Case
+from graffiti_ray.evaluation.metrics import Tally
+from graffiti_ray.evaluation.trial import Trial
+
+SHOWN_TAGS = 8
+SHOWN_EXAMPLES = 2
+ENOUGH_USES = 5  # fewer give a score of -1 or 1 by chance
+
+
+@dataclass(frozen=True)
+class Example:
+    case: Case
+    score: float  # 0 when the tag was not suggested
+    has_tag: bool
+
+
+@dataclass(frozen=True)
+class RatedTag:
+    tag: str
+    documents: int
+    tally: Tally
+    examples: list[Example]
+
+
+def best_and_worst(trial: Trial) -> tuple[list[RatedTag], list[RatedTag]]:
+    """Among the commoner tags of the test documents: those above a score of 0, and the rest."""
+    uses = {tag: count for tag, (_, count) in trial.true_tags.items()}
+    scores = {tag: score for tag in uses if (score := trial.tallies[tag].score) is not None}
+    common = [tag for tag in scores if uses[tag] >= ENOUGH_USES]
+    if len(common) < 2 * SHOWN_TAGS:
+        common = list(scores)[: 2 * SHOWN_TAGS]
+    best = sorted((tag for tag in common if scores[tag] > 0), key=lambda tag: -scores[tag])
+    worst = sorted((tag for tag in common if scores[tag] <= 0), key=scores.__getitem__)
+    return (
+        [_rate(trial, tag, mistakes=False) for tag in best[:SHOWN_TAGS]],
+        [_rate(trial, tag, mistakes=True) for tag in worst[:SHOWN_TAGS]],
+    )
+
+
+def _rate(trial: Trial, folded: str, *, mistakes: bool) -> RatedTag:
+    examples = []
+    for case, answer in trial.outcomes():
+        suggestion = next((each for each in answer if fold_tag(each.tag) == folded), None)
+        verdict = suggestion.verdict if suggestion else "no"
+        has_tag = folded in map(fold_tag, case.tags)
+        wrong = verdict == ("no" if has_tag else "yes")
+        # A report gets passed around, so it names no private document.
+        if not case.private and (wrong if mistakes else has_tag and verdict == "yes"):
+            examples.append(Example(case, suggestion.score if suggestion else 0, has_tag))
+    examples.sort(key=lambda example: abs(example.has_tag - example.score), reverse=mistakes)
+    return RatedTag(*trial.true_tags[folded], trial.tallies[folded], examples[:SHOWN_EXAMPLES])

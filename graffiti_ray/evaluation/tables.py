@@ -1,0 +1,63 @@
+"""The figures as rows of text, for the terminal and the report alike. The header comes first."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from graffiti_ray.evaluation.metrics import CUTOFFS, Tally
+from graffiti_ray.evaluation.trial import Trial
+
+Table = list[list[str]]
+CURVES = {"hit": "top-k accuracy", "recall": "tag recall", "precision": "tag precision"}
+HEADLINE = ("P@1", "F1@5", "nDCG@5")
+COMMONEST_TAGS = 10
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
+def signed(score: float | None) -> str:
+    return "-" if score is None else f"{score:+.2f}"
+
+
+def headline_table(trials: Sequence[Trial]) -> Table:
+    rows = [
+        [
+            trial.model,
+            *(f"{trial.metrics[name]:.3f}" for name in HEADLINE),
+            signed(trial.total.score),
+            percent(trial.yes_precision),
+            f"{trial.ms_per_document:.2f}",
+        ]
+        for trial in trials
+    ]
+    return [["model", *HEADLINE, "tag score", "yes is right", "ms/document"], *rows]
+
+
+def cutoff_table(trials: Sequence[Trial], metric: str) -> Table:
+    rows = [[t.model, *(f"{t.metrics[f'{metric}@{k}']:.3f}" for k in CUTOFFS)] for t in trials]
+    return [[CURVES[metric], *(f"k={k}" for k in CUTOFFS)], *rows]
+
+
+def tag_table(trials: Sequence[Trial]) -> Table:
+    rows = [
+        [tag, f"{uses:,}", *(signed(trial.tallies[folded].score) for trial in trials)]
+        for folded, (tag, uses) in islice(trials[0].true_tags.items(), COMMONEST_TAGS)
+    ]
+    return [["tag score", "documents", *(trial.model for trial in trials)], *rows]
+
+
+def tally_table(tallies: Mapping[str, Tally]) -> Table:
+    rows = [
+        [tag, signed(tally.score), f"{tally.tp:,}", f"{tally.fp:,}", f"{tally.fn:,}"]
+        for tag, tally in tallies.items()
+    ]
+    return [["tag", "score", "right yes", "wrong yes", "wrong no"], *rows]
+
+
+def in_plain_words(trial: Trial) -> str:
+    return (
+        f"With {trial.model}, the first suggestion was right for {percent(trial.metrics['P@1'])}"
+        f" of the documents, and the first 6 held {percent(trial.metrics['recall@6'])}"
+        " of a document's tags."
+    )

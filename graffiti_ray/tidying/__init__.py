@@ -1,0 +1,1 @@
+"""Tag lists, likely duplicates, and the rules that tidy them."""
