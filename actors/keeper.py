@@ -15,7 +15,7 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from actors.ray_environment import NO_CLOUD_PROBE, keep_ray_quiet
+from actors.ray_environment import NO_CLOUD_PROBE, keep_ray_quiet, leave_out_monitoring
 
 
 def run_ray(store_path: Path, *, started: bool, training: bool) -> None:
@@ -28,6 +28,8 @@ def run_ray(store_path: Path, *, started: bool, training: bool) -> None:
     from graffiti_ray.store.running import write_json
 
     store = Store(store_path)
+    if not started:
+        leave_out_monitoring()
     context = ray.init(
         address="local",
         namespace=namespace(store),

@@ -109,5 +109,6 @@ def _keeper_environment(token: Path) -> dict[str, str]:
         # Each actor has one core; more threads would also let sums depend on their number.
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
+        "RAY_worker_maximum_startup_concurrency": "16",
         "RAY_memory_monitor_refresh_ms": "0",  # other programs' memory is no reason to kill ours
     }
