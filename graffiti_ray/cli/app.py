@@ -22,6 +22,7 @@ COMMANDS = [
     ("tags", "tags"),
     ("status", "status"),
     ("remove", "remove"),
+    ("serve", "serve"),
     ("check", "maintenance"),
     ("backup", "maintenance"),
 ]

@@ -1,0 +1,187 @@
+"""Annif's REST API v1, so that its clients work by changing their base URL."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Annotated, Any
+from urllib.parse import parse_qsl
+
+from aiohttp import web
+from msgspec import Meta, Struct
+
+from graffiti_ray.document import Document, fold_tag
+from graffiti_ray.errors import NoModelError, UsageError
+from graffiti_ray.sources.tidying import one_line
+from graffiti_ray.store.documents import Edit
+from graffiti_ray.store.published import read_published
+from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.web.feedback import record_feedback
+from graffiti_ray.web.inputs import checked_tags
+from graffiti_ray.web.messages import MAX_K, Feedback
+from graffiti_ray.web.model import Options
+from graffiti_ray.web.replies import Refusal, json_reply, read_body, read_fields, read_json
+from graffiti_ray.web.service import SERVICE, Service
+from graffiti_ray.web.tag_uris import tag_of, uri_of
+
+MAX_DOCUMENTS = 32  # Annif's own limit for a batch
+MAX_FORM_FIELDS = 100
+routes = web.RouteTableDef()
+
+
+class Limits(Struct, kw_only=True):
+    limit: Annotated[int, Meta(ge=0)] = 10
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0
+    language: str | None = None
+
+
+class SuggestForm(Limits, kw_only=True):
+    text: str
+    metadata_title: str = ""
+    metadata_url: str | None = None
+
+
+class Metadata(Struct, frozen=True):
+    title: str = ""
+    url: str | None = None
+
+
+class BatchDocument(Struct):
+    text: str
+    document_id: str | None = None
+    metadata: Metadata = Metadata()
+
+
+class Batch(Struct):
+    documents: Annotated[list[BatchDocument], Meta(max_length=MAX_DOCUMENTS)]
+
+
+class Subject(Struct):
+    uri: Annotated[str, Meta(min_length=1)]
+    label: str | None = None
+
+
+class Example(Struct):
+    text: str = ""
+    subjects: list[Subject] = []
+    metadata: Metadata = Metadata()
+
+
+@routes.get("/v1")
+@routes.get("/v1/")
+async def show_info(request: web.Request) -> web.Response:
+    from importlib.metadata import version
+
+    return json_reply({"title": "Annif REST API", "version": version("graffiti-ray")})
+
+
+@routes.get("/v1/projects")
+async def list_projects(request: web.Request) -> web.Response:
+    return json_reply({"projects": [_project(request.app[SERVICE])]})
+
+
+@routes.get("/v1/vocabs")
+async def list_vocabs(request: web.Request) -> web.Response:
+    return json_reply({"vocabs": [_project(request.app[SERVICE])["vocab"]]})
+
+
+@routes.get("/v1/projects/{project}")
+async def show_project(request: web.Request) -> web.Response:
+    return json_reply(_project(_service_of_project(request)))
+
+
+@routes.post("/v1/projects/{project}/suggest")
+async def suggest(request: web.Request) -> web.Response:
+    service = _service_of_project(request)
+    body = read_body(request, "application/x-www-form-urlencoded")
+    try:
+        fields = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MAX_FORM_FIELDS)
+    except ValueError as error:
+        raise UsageError(f"Send a form in UTF-8, with {MAX_FORM_FIELDS} fields at most.") from error
+    form = read_fields(dict(fields), SuggestForm)
+    document = Document(form.metadata_url, form.metadata_title, page=form.text)
+    [results] = await _results(service, [document], form)
+    return json_reply({"results": results})
+
+
+@routes.post("/v1/projects/{project}/suggest-batch")
+async def suggest_batch(request: web.Request) -> web.Response:
+    service = _service_of_project(request)
+    limits, batch = read_fields(dict(request.query), Limits), read_json(request, Batch).documents
+    answers = await _results(service, [_document(each) for each in batch], limits)
+    return json_reply(
+        [
+            {"results": results, "document_id": each.document_id}
+            for each, results in zip(batch, answers, strict=True)
+        ]
+    )
+
+
+@routes.post("/v1/projects/{project}/learn")
+async def learn(request: web.Request) -> web.Response:
+    service = _service_of_project(request)
+    examples = [e for e in read_json(request, list[Example]) if e.text.strip() and e.subjects]
+    known: Sequence[str] = ()
+    with suppress(NoModelError):
+        known = (await service.model.tagger()).tags
+
+    def record(edit: Edit, book: TagBook) -> None:
+        spellings = {fold_tag(tag): tag for tag in known}
+        for example in examples:
+            named = [
+                tag_of(edit, book, subject.uri, one_line(subject.label or ""), spellings)
+                for subject in example.subjects
+            ]
+            tags = checked_tags(named, service.store.settings.sources)
+            record_feedback(edit, book, Feedback(accept=tags), _document(example))
+
+    await service.write(record)
+    return web.Response(status=204)
+
+
+def _service_of_project(request: web.Request) -> Service:
+    service, project = request.app[SERVICE], request.match_info["project"]
+    if project != service.settings.project_id:
+        raise Refusal(404, f"Project '{project}' not found")
+    return service
+
+
+def _document(entry: BatchDocument | Example) -> Document:
+    return Document(entry.metadata.url, entry.metadata.title, page=entry.text)
+
+
+def _project(service: Service) -> dict[str, Any]:
+    published, settings = read_published(service.store), service.settings
+    return {
+        "project_id": settings.project_id,
+        "name": "Graffiti",
+        "language": settings.language,
+        "backend": {"backend_id": "graffiti"},
+        "is_trained": published is not None,
+        "modification_time": datetime.fromtimestamp(published.time, UTC) if published else None,
+        "vocab_language": settings.language,
+        "vocab": {
+            "vocab_id": settings.project_id,
+            "languages": [settings.language],
+            "size": published.tags if published else 0,
+            "loaded": published is not None,
+        },
+    }
+
+
+async def _results(
+    service: Service, documents: list[Document], limits: Limits
+) -> list[list[dict[str, Any]]]:
+    if limits.language not in (None, "", service.settings.language):
+        raise UsageError(
+            f"The tags are in the language '{service.settings.language}' (the setting language)."
+        )
+    answers = await service.suggest(documents, Options(k=min(max(limits.limit, 1), MAX_K)))
+    with service.store.documents.reading() as view:
+        return [
+            [
+                {"uri": uri_of(view, hit), "label": hit.tag, "notation": None, "score": hit.score}
+                for hit in hits[: limits.limit]
+                if hit.score >= limits.threshold
+            ]
+            for hits in answers
+        ]

@@ -1,0 +1,129 @@
+"""From what a request says of a document to the document."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, NamedTuple
+
+from graffiti_ray.crawl.settings import FetchSettings
+from graffiti_ray.document import Document
+from graffiti_ray.errors import UsageError
+from graffiti_ray.identity import is_web_url, url_key
+from graffiti_ray.sources.settings import SourceSettings
+from graffiti_ray.sources.tidying import distinct_tags
+from graffiti_ray.store.layout import Store
+from graffiti_ray.web.messages import Content
+from graffiti_ray.web.replies import overloaded
+
+if TYPE_CHECKING:
+    from graffiti_ray.crawl.fetcher import Fetcher
+
+MAX_FETCHES = 32  # of all requests together: slow sites must leave room for other work
+
+
+class Input(NamedTuple):
+    document: Document
+    problem: str | None = None  # why its page could not be read
+
+
+def checked_tags(tags: Iterable[str], settings: SourceSettings) -> list[str]:
+    tags = list(tags)
+    if len(tags) > settings.max_tags:
+        raise UsageError(
+            f"A document takes {settings.max_tags} tags at most (the setting max_tags)."
+        )
+    for tag in tags:
+        if len(tag) > settings.max_tag_length:
+            limit = settings.max_tag_length
+            raise UsageError(f"A tag has {limit} characters at most (the setting max_tag_length).")
+        if not distinct_tags([tag]):
+            raise UsageError("A tag cannot be empty.")
+    return distinct_tags(tags)
+
+
+class Inputs:
+    def __init__(self, store: Store, settings: FetchSettings | None) -> None:
+        """Without `settings`, nothing is fetched."""
+        self._store = store
+        self._settings = settings
+        self._fetcher: Fetcher | None = None
+        self._opening = asyncio.Lock()
+        self._cleanup = AsyncExitStack()
+        self._fetches = 0
+
+    async def read(self, contents: Sequence[Content]) -> list[Input]:
+        inputs = [Input(await self._local(content)) for content in contents]
+        missing = [index for index, input in enumerate(inputs) if _lacks_page(input.document)]
+        if len(missing) > MAX_FETCHES and self._settings:
+            raise UsageError(f"One request fetches {MAX_FETCHES} pages at most: send fewer URLs.")
+        if missing:
+            fetched = await self._fetch_all([inputs[index].document for index in missing])
+            for index, input in zip(missing, fetched, strict=True):
+                inputs[index] = input
+        return inputs
+
+    async def close(self) -> None:
+        await self._cleanup.aclose()
+
+    async def _local(self, content: Content) -> Document:
+        if content.text and content.html:
+            raise UsageError("Send `text` or `html`, not both.")
+        document = Document((content.url or "").strip() or None, content.title, page=content.text)
+        if content.html:
+            page = await asyncio.to_thread(_extract, content.html, document.url)
+            document.title, document.page = content.title or page.title, page.page
+        elif document.url and not content.text:
+            with self._store.documents.reading() as view:
+                record = view.by_key(url_key(document.url))
+                if record and record.state == "live":
+                    stored = view.document(record)
+                    document.title, document.page = content.title or stored.title, stored.text
+        return document
+
+    async def _fetch_all(self, documents: list[Document]) -> list[Input]:
+        if self._settings is None:
+            return [Input(document, "the server runs with --no-fetch") for document in documents]
+        if self._fetches + len(documents) > MAX_FETCHES:
+            raise overloaded("pages to fetch")
+        self._fetches += len(documents)
+        try:
+            fetcher = await self._open_fetcher(self._settings)
+            return await asyncio.gather(*(_fetch(fetcher, document) for document in documents))
+        finally:
+            self._fetches -= len(documents)
+
+    async def _open_fetcher(self, settings: FetchSettings) -> Fetcher:
+        async with self._opening:
+            if self._fetcher is None:
+                fetcher = await asyncio.to_thread(_new_fetcher, settings)
+                self._fetcher = await self._cleanup.enter_async_context(fetcher)
+        return self._fetcher
+
+
+def _lacks_page(document: Document) -> bool:
+    return bool(document.url) and not document.page
+
+
+async def _fetch(fetcher: Fetcher, document: Document) -> Input:
+    if document.url is None or not is_web_url(document.url):
+        return Input(document, "only http and https URLs are fetched")
+    fetched = await fetcher.page(document.url)
+    if fetched.status != "ok":
+        return Input(document, fetched.cause)
+    return Input(Document(document.url, document.title or fetched.title, page=fetched.text))
+
+
+# These two import late and off the event loop: most servers never need an HTML parser.
+def _extract(html: str, url: str | None) -> Document:
+    from graffiti_ray.text.extract import extract_page
+
+    page = extract_page(html, url)
+    return Document(url, page.title, page=page.text)
+
+
+def _new_fetcher(settings: FetchSettings) -> Fetcher:
+    from graffiti_ray.crawl.fetcher import Fetcher
+
+    return Fetcher(settings)

@@ -1,0 +1,43 @@
+// Marking in a text why a tag was suggested.
+
+import { h } from "./dom.js";
+
+const TERM = "term";
+const MENTION = "mention";
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
+
+/** Nodes for the text of `field`, with the tag's mentions and the telling terms marked. */
+export function marked(text, field, explanation) {
+  const kinds = new Array(text.length);
+  for (const term of explanation?.terms ?? []) {
+    for (const found of text.matchAll(pattern(term))) {
+      kinds.fill(TERM, found.index, found.index + found[0].length);
+    }
+  }
+  const mentions = (explanation?.mentions ?? []).filter((mention) => mention.field === field);
+  const offsets = mentions.length ? codePointOffsets(text) : [];
+  for (const { start, end } of mentions) {
+    if (end < offsets.length) kinds.fill(MENTION, offsets[start], offsets[end]);
+  }
+  const nodes = [];
+  for (let start = 0, end = 1; start < text.length; end++) {
+    if (end < text.length && kinds[end] === kinds[start]) continue;
+    const piece = text.slice(start, end);
+    nodes.push(kinds[start] ? h("mark", { class: kinds[start] }, piece) : piece);
+    start = end;
+  }
+  return nodes;
+}
+
+function pattern(term) {
+  const words = term.split(" ").map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  if (UNSPACED.test(term)) return new RegExp(words.join("\\s*"), "giu");
+  return new RegExp(`(?<![\\p{L}\\p{N}])${words.join("[^\\p{L}\\p{N}]+")}(?![\\p{L}\\p{N}])`, "giu");
+}
+
+/** The server counts code points, and JavaScript counts an emoji as two. */
+function codePointOffsets(text) {
+  const offsets = [0];
+  for (const character of text) offsets.push(offsets.at(-1) + character.length);
+  return offsets;
+}

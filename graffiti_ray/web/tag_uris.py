@@ -1,0 +1,41 @@
+"""Annif's clients know a tag by its URI, so every tag needs one that never changes."""
+
+import re
+from urllib.parse import quote, unquote
+
+from graffiti_ray.document import fold_tag
+from graffiti_ray.identity import digest
+from graffiti_ray.models.suggestion import Suggestion
+from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.tag_book import TagBook
+
+OWN_PREFIX = "urn:graffiti:tag:"
+URI = re.compile(r"(https?://|urn:)\S+")
+
+
+def uri_of(view: View, suggestion: Suggestion) -> str:
+    tag = suggestion.tag
+    if uri := suggestion.uri or view.value(_name("uri of", fold_tag(tag)), str, None):
+        return uri
+    # Folded, because the commonest spelling can change.
+    return tag if URI.fullmatch(tag) else OWN_PREFIX + quote(fold_tag(tag), safe="")
+
+
+def tag_of(edit: Edit, book: TagBook, uri: str, label: str, spellings: dict[str, str]) -> str:
+    """Remembers a client's own URI, to give it back. `spellings` has known tags by folded form."""
+    if uri.startswith(OWN_PREFIX):
+        folded = unquote(uri.removeprefix(OWN_PREFIX))
+        return spellings.get(folded) or (label if fold_tag(label) == folded else folded)
+    if book.concepts:
+        return uri
+    if tag := edit.value(_name("tag of", uri), str, None):
+        return tag
+    taken = edit.value(_name("uri of", fold_tag(label)), str, None)
+    tag = label if label and not taken and fold_tag(uri) not in spellings else uri
+    edit.set_value(_name("tag of", uri), tag)
+    edit.set_value(_name("uri of", fold_tag(tag)), uri)
+    return tag
+
+
+def _name(kind: str, text: str) -> str:
+    return f"{kind} {digest(text).hex()}"
