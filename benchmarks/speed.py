@@ -1,0 +1,97 @@
+"""Graffiti beside Annif on each corpus: `python -m benchmarks.speed CORPORA --peers PYTHON`.
+
+A corpus is a folder with train.jsonl.gz and test.jsonl.gz.
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.annif_peer import annif, inside_peers, prepare
+from benchmarks.inside_peers import WARM_DOCUMENTS
+from benchmarks.measuring import GRAFFITI, markdown_table, measure, read_jsonl
+from graffiti_ray import Tagger
+
+SETTLE_S = 5  # for a started system's actors to finish starting
+COLUMNS = {  # each of Graffiti's figures, and the peer's that it stands beside
+    "run, s": "train",
+    "run on a started system, s": "train",
+    "suggest the test file, s": "index",
+    "one document, warm, ms": "warm",
+    "cold suggest --text, s": "cold",
+}
+
+
+def warm_ms(store: Path, documents: list[dict]) -> float:
+    tagger, seconds = Tagger.load(store), []
+    for document in documents[:WARM_DOCUMENTS]:
+        started = time.perf_counter()
+        tagger.suggest(document["text"], title=document["title"])
+        seconds.append(time.perf_counter() - started)
+    return 1000 * statistics.median(seconds)
+
+
+def time_graffiti(corpus: Path, scratch: Path) -> tuple[list[float], float]:
+    """The figures of COLUMNS, and the peak memory of `run` in MB."""
+    train, test = corpus / "train.jsonl.gz", corpus / "test.jsonl.gz"
+    cold, started = ("--store", scratch / "cold"), ("--store", scratch / "started")
+    run = measure(GRAFFITI, "run", train, "--no-fetch", *cold, memory=True)
+    measure(GRAFFITI, "start", *started)
+    try:
+        time.sleep(SETTLE_S)
+        run_started = measure(GRAFFITI, "run", train, "--no-fetch", *started)
+    finally:
+        measure(GRAFFITI, "shutdown", *started)
+    batch = measure(GRAFFITI, "suggest", test, "--no-fetch", "--json", *cold)
+    documents = read_jsonl(test)
+    one = (measure(GRAFFITI, "suggest", "--text", d["text"], *cold).seconds for d in documents[:3])
+    warm = warm_ms(scratch / "cold", documents)
+    figures = [run.seconds, run_started.seconds, batch.seconds, warm, statistics.median(one)]
+    return figures, run.peak_mb
+
+
+def time_peers(corpus: Path, scratch: Path, peers: Path) -> dict[str, float]:
+    train_s = prepare(corpus, scratch, peers)["train_s"]
+    text = read_jsonl(scratch / "test.jsonl")[0]["text"]
+    return {
+        "train": train_s,
+        "index": annif(peers, scratch, "index", "-f", "-O", "out.jsonl", "ensemble", "test.jsonl"),
+        "warm": inside_peers(peers, scratch, "warm_annif"),
+        "cold": annif(peers, scratch, "suggest", "ensemble", stdin=text),
+        "fasttext": inside_peers(peers, scratch, "warm_fasttext"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--peers", type=Path, required=True, help="the peers' Python")
+    parser.add_argument("--only", nargs="+", help="these corpora")
+    options = parser.parse_args()
+    corpora = [path.parent for path in sorted(options.corpora.glob("*/train.jsonl.gz"))]
+    corpora = [corpus for corpus in corpora if not options.only or corpus.name in options.only]
+    if not corpora:
+        parser.error(f"{options.corpora} has no folder with a train.jsonl.gz")
+
+    rows, ratios = [], []
+    for corpus in corpora:
+        with tempfile.TemporaryDirectory() as scratch:
+            ours, peak_mb = time_graffiti(corpus, Path(scratch))
+            theirs = time_peers(corpus, Path(scratch) / "annif", options.peers.absolute())
+        pairs = list(zip(ours, (theirs[name] for name in COLUMNS.values()), strict=True))
+        ratios.append([peer / own for own, peer in pairs])
+        cells = [f"{own:.3g} / {peer:.3g}" for own, peer in pairs]
+        rows.append([corpus.name, *cells, f"{theirs['fasttext']:.2g}", f"{peak_mb:,.0f}"])
+        print(*rows[-1], sep=" | ", file=sys.stderr)
+    means = [
+        f"**{statistics.geometric_mean(column):.1f}x**" for column in zip(*ratios, strict=True)
+    ]
+    header = ["Graffiti / Annif", *COLUMNS, "fastText, warm, ms", "memory of run, MB"]
+    print(markdown_table(header, [*rows, ["ratio, geometric mean", *means, "", ""]]))
+
+
+if __name__ == "__main__":
+    main()
