@@ -1,9 +1,13 @@
 """Ragged and sparse arrays on numpy alone: importing scipy would slow every cold start."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 
@@ -131,3 +135,28 @@ class Rows(Struct):
         places, lengths = self.entries(rows)
         products = self.values.take(places) * weights.repeat(lengths)
         return np.bincount(self.columns.take(places), products, width).astype(float, copy=False)
+
+    @classmethod
+    def from_scipy(cls, matrix: "csr_array") -> "Rows":
+        offsets, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+        return cls(offsets, columns, matrix.data.astype(np.float32))
+
+    def to_scipy(self, width: int) -> "csr_array":
+        """A copy, for training."""
+        from scipy.sparse import csr_array
+
+        return csr_array((self.values, self.columns, self.offsets), (len(self), width), copy=True)
+
+    def column(self, rows: np.ndarray, column: int) -> np.ndarray:
+        """Each of these rows' value in one column."""
+        places, lengths = self.entries(rows)
+        values = self.values[places] * (self.columns[places] == column)
+        return np.bincount(np.arange(len(rows)).repeat(lengths), values, len(rows))
+
+    def pruned(self, limit: int) -> "Rows":
+        """Only each row's largest values."""
+        if self.lengths().max(initial=0) <= limit:
+            return self
+        owners = self.owners()
+        kept = np.sort(best_per_row(owners, self.values, limit)[0])
+        return Rows.of(owners[kept], self.columns[kept], self.values[kept], len(self))

@@ -16,7 +16,7 @@ PARAGRAPH = "\x02"
 SITE = "\x03"  # starts the word for a host, and for a host with its first folder
 LINKS = "-._'’"
 
-_LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
+LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
 _ASCII_LETTER = "[A-Za-z0-9]"
 
 
@@ -31,9 +31,11 @@ def _word_pattern(letter: str) -> regex.Pattern[str]:
     )
 
 
-_WORD = _word_pattern(_LETTER)
+_WORD = _word_pattern(LETTER)
 _ASCII_WORD = _word_pattern(_ASCII_LETTER)  # the same on ASCII, and quicker
 _HAN = regex.compile(r"\p{Han}")
+_HIRAGANA = regex.compile(r"\p{Hiragana}.{0,9}\p{Hiragana}")  # Chinese may borrow a lone one
+_KANJI_WORD = regex.compile("..?")  # Japanese compounds are mostly built from pairs
 _BLANK_LINE = regex.compile(r"\n\s*\n")
 _ADDRESS = regex.compile(r"https?://[!-~]+")
 _INVISIBLE = regex.compile("[\x02\xad\u200c\u200d\u2060\ufeff\ufe0f]")
@@ -54,8 +56,12 @@ def split_words(text: str) -> list[str]:
     words = _WORD.findall(text)
     if not _HAN.search(text):
         return words
-    from rjieba import cut  # its dictionary takes a while to load
+    if _HIRAGANA.search(text):
+        cut = _KANJI_WORD.findall
+    else:
+        import rjieba  # its dictionary takes a while to load
 
+        cut = rjieba.cut
     return [
         part
         for word in words

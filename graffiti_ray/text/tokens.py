@@ -1,6 +1,6 @@
 """A batch of documents as flat arrays with one entry per word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -19,6 +19,8 @@ from graffiti_ray.text.lexicon import (
 
 URL, TITLE, TEXT = range(3)
 MAX_WORDS = 20_000  # the models read this far into a document
+CHUNK_DOCUMENTS = 1 << 10
+_CHUNK_WORDS = 100_000
 
 
 class Tokens(Struct):
@@ -47,6 +49,17 @@ class Texts(Struct):
 
     def select(self, rows: np.ndarray | slice) -> "Texts":
         return Texts(self.lexicon, self.word_ids, self.starts[rows], self.lengths[rows])
+
+    def chunks(
+        self, documents: int = CHUNK_DOCUMENTS, words: int = _CHUNK_WORDS
+    ) -> Iterator[slice]:
+        """Runs of documents that are small enough to work on at once."""
+        ends = offsets_of(np.minimum(self.lengths, MAX_WORDS))
+        start = 0
+        while start < len(self):
+            stop = min(int(ends.searchsorted(ends[start] + words)), start + documents, len(self))
+            yield slice(start, stop)
+            start = stop
 
     def tokens(self, title_only: np.ndarray | None = None) -> Tokens:
         lengths = np.minimum(self.lengths, MAX_WORDS)

@@ -1,0 +1,71 @@
+"""Put a model's evidence into words."""
+
+from collections.abc import Iterable
+
+from graffiti_ray.models.batch import NEW, Batch, Model
+from graffiti_ray.models.spelling import Spelling
+from graffiti_ray.models.suggestion import Explanation, Mention, Query, SimilarDocument
+from graffiti_ray.models.trained import Catalogue
+from graffiti_ray.text.locate import locate
+from graffiti_ray.text.spans import ALL_STEMMED
+from graffiti_ray.text.tokenizer import SITE
+
+_TERMS, _MENTIONS, _SIMILAR = 5, 10, 3
+_AS_WRITTEN = Spelling(lower=False)
+
+Range = tuple[int, int]  # of tokens
+
+
+def explain_tags(
+    model: Model,
+    catalogue: Catalogue,
+    query: Query,
+    batch: Batch,
+    words: list[str],
+    tags: list[tuple[int, Range]],
+) -> list[Explanation]:
+    """For a batch of one document, given each token's word. A new tag comes with its tokens."""
+    evidence = model.explain(batch, [tag for tag, _ in tags if tag != NEW])
+    term_lists = iter(evidence.terms)
+    explanations = []
+    for tag, span in tags:
+        named = _named_at(batch, tag, span)
+        terms = [span] if tag == NEW else next(term_lists)
+        similar = [
+            SimilarDocument(catalogue.urls[row], catalogue.titles[row], round(similarity, 4))
+            for row, similarity in evidence.neighbours
+            if tag in catalogue.labels.row(row)[0].tolist()
+        ]
+        explanations.append(
+            Explanation(
+                _distinct_terms(words[start:stop] for start, stop in terms or named),
+                _mentions([words[start:stop] for start, stop in named], query),
+                similar[:_SIMILAR],
+            )
+        )
+    return explanations
+
+
+def _named_at(batch: Batch, tag: int, span: Range) -> list[Range]:
+    if tag == NEW:
+        size = span[1] - span[0]
+        keys = batch.spans.keys[ALL_STEMMED, size - 1]
+        starts = ((keys == keys[span[0]]) & batch.spans.whole[size - 1]).nonzero()[0]
+        return [(start, start + size) for start in starts]
+    mentions = batch.mentions
+    starts, sizes = mentions.start[mentions.tag == tag], mentions.size[mentions.tag == tag]
+    return list(zip(starts, starts + sizes, strict=True))
+
+
+def _distinct_terms(phrases: Iterable[list[str]]) -> list[str]:
+    terms: dict[str, str] = {}
+    for phrase in phrases:
+        term = _AS_WRITTEN.spell(phrase).removeprefix(SITE)
+        terms.setdefault(term.casefold(), term)
+    return list(terms.values())[:_TERMS]
+
+
+def _mentions(phrases: list[list[str]], query: Query) -> list[Mention]:
+    in_title = [Mention("title", a, b, query.title[a:b]) for a, b in locate(phrases, query.title)]
+    in_text = [Mention("text", a, b, query.text[a:b]) for a, b in locate(phrases, query.text)]
+    return (in_title + in_text)[:_MENTIONS]
