@@ -18,6 +18,8 @@ class FetchSettings(Struct, frozen=True, forbid_unknown_fields=True):
     max_wait_seconds: Seconds = 60.0  # a site that asks for a longer pause is left for later
     connections: Count = 64  # of one worker
     contact: Annotated[str, Meta(pattern=r"\A[ -~]*\Z")] = ""  # goes into the User-Agent
+    pdf_pages: Count = 50  # only the first are read
+    ignore_robots: tuple[str, ...] = ()  # your own hosts
     english_only: bool = False
 
 

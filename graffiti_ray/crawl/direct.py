@@ -1,0 +1,96 @@
+"""Fetching in this process, for commands that start no Ray."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+
+from graffiti_ray.crawl.addresses import host_of, page_of, without_login
+from graffiti_ray.crawl.client import Request, Response
+from graffiti_ray.crawl.failure import FetchError
+from graffiti_ray.crawl.feed_pages import FeedReader, is_feed
+from graffiti_ray.crawl.fetcher import Fetcher, forwarded_to
+from graffiti_ray.crawl.settings import FetchSettings
+from graffiti_ray.document import Document, Origin, Problem
+from graffiti_ray.errors import SourceError
+from graffiti_ray.identity import is_web_url
+from graffiti_ray.sources.settings import SourceSettings
+
+Reading = tuple[Origin, list[Document | Problem]]
+
+
+def read_url(url: str, settings: FetchSettings) -> Reading:
+    return read_urls([url], settings, SourceSettings())[0]
+
+
+def read_urls(
+    urls: Sequence[str], settings: FetchSettings, sources: SourceSettings, feed_pages: int = 1
+) -> list[Reading]:
+    """Typed URLs: a page is one document, and a feed is its entries.
+
+    A page that cannot be had comes without text, like a bookmark of it.
+    """
+
+    async def read_all() -> list[Reading]:
+        async with Fetcher(settings) as fetcher:
+            readings = (_read(fetcher, url, sources, feed_pages) for url in urls)
+            return await asyncio.gather(*readings)
+
+    return asyncio.run(read_all())
+
+
+def download(url: str, settings: FetchSettings) -> bytes:
+    """The file at a typed URL."""
+
+    async def get() -> Response:
+        async with Fetcher(settings) as fetcher:
+            return await fetcher.client.get(url, Request(_typed(url)))
+
+    try:
+        return asyncio.run(get()).body
+    except FetchError as error:
+        raise SourceError(f"Cannot fetch from {host_of(url)} ({error.cause}).") from error
+
+
+def fill_pages(documents: Sequence[Document], settings: FetchSettings) -> list[Problem]:
+    """Fetch, in place, the pages that are missing; name those that cannot be had."""
+    missing: defaultdict[str, list[Document]] = defaultdict(list)
+    for document in documents:
+        if document.url and is_web_url(document.url) and not (document.page or document.path):
+            missing[page_of(document.url)].append(document)
+
+    async def fill(fetcher: Fetcher, url: str) -> Problem | None:
+        fetched = await fetcher.page(url)
+        for document in missing[url]:
+            document.title, document.page = document.title or fetched.title, fetched.text
+        failure = Problem(without_login(url), f"{fetched.status}: {fetched.cause}")
+        return None if fetched.status == "ok" else failure
+
+    async def fill_all() -> list[Problem | None]:
+        async with Fetcher(settings) as fetcher:
+            return await asyncio.gather(*(fill(fetcher, url) for url in missing))
+
+    return [problem for problem in asyncio.run(fill_all()) if problem]
+
+
+def _typed(url: str) -> tuple[str, ...]:
+    return (host,) if (host := host_of(url)) else ()
+
+
+async def _read(fetcher: Fetcher, url: str, sources: SourceSettings, feed_pages: int) -> Reading:
+    host = host_of(url)  # the rest of a feed's URL may be its key
+    try:
+        response = await fetcher.client.get(url, Request(_typed(url), moved=forwarded_to))
+        if not is_feed(response):
+            page = await fetcher.read(url, response)
+            return Origin("once", host), [Document(url, page.title, page=page.text)]
+    except FetchError:
+        return Origin("once", host), [Document(url)]
+    items: list[Document | Problem] = []
+    reader = FeedReader(fetcher.client, sources, _typed(url))
+    try:
+        async for feed in reader.pages(response, feed_pages):
+            items += feed.documents
+            items += [Problem(f"the feed on {host}{p.where}", p.cause) for p in feed.problems]
+    except FetchError as error:
+        items.append(Problem(f"the feed on {host}", error.cause))
+    return Origin("feed", host), items

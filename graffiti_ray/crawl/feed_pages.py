@@ -1,0 +1,133 @@
+"""Downloading a feed: finding it from a site's page, and going back through its older pages."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Collection
+from contextlib import suppress
+
+from msgspec import Struct
+from yarl import URL
+
+from graffiti_ray.crawl.client import Client, Request, Response
+from graffiti_ray.crawl.failure import FetchError
+from graffiti_ray.crawl.templates import names_tag
+from graffiti_ray.errors import SourceError
+from graffiti_ray.identity import digest, document_key
+from graffiti_ray.sources.feeds import Feed, parse_feed
+from graffiti_ray.sources.settings import SourceSettings
+from graffiti_ray.text.extract import parse_html
+from graffiti_ray.text.tag_lists import select
+
+FEED_START = re.compile(rb"<(\w+:)?(rss|feed|RDF)[\s>]|<!ENTITY|jsonfeed\.org")
+HTML_START = re.compile(rb"<(!doctype html|html|head|body)[\s>]", re.I)
+FEED_TYPES = ("rss+xml", "atom+xml", "feed+json", "rdf+xml")
+FEED_LINKS = ", ".join(f'link[rel~=alternate][type*="{kind}"][href]' for kind in FEED_TYPES)
+WORDPRESS_URL = re.compile(r"/feed(/(rss2?|atom))?/?$|[?&]feed=")
+WORDPRESS_BODY = re.compile(rb"<generator[^<]{0,100}wordpress", re.I)
+NUMBERED_HOSTS = ("dev.to", "b.hatena.ne.jp")
+# linkding's and Pinboard's private feeds, or any that needs a login.
+PRIVATE_URL = re.compile(r"/feeds/[0-9a-f]{40}/|/secret:|//[^/]*@|[?&](token|key|secret)=")
+
+
+class FeedReader(Struct):
+    client: Client
+    settings: SourceSettings
+    allow_hosts: tuple[str, ...] = ()
+
+    async def first_page(self, url: str, tag: str | None, headers: dict[str, str]) -> Response:
+        """The feed at `url`, or the one that a site's page there points to."""
+        response = await self.client.get(url, Request(self.allow_hosts, headers))
+        if response.status != 304 and is_html(response):
+            found = await asyncio.to_thread(_discover, response, tag)
+            return await self.client.get(found, Request(self.allow_hosts))
+        # Sites send a tag that they do not know to their main feed, all of which would get it.
+        if tag and names_tag(url, tag) and not names_tag(str(response.url), tag):
+            raise FetchError("redirects to a feed that does not name the tag")
+        return response
+
+    async def pages(
+        self, response: Response, limit: int, known: Collection[bytes] = ()
+    ) -> AsyncIterator[Feed]:
+        """From this page back, until one ends with a `known` entry or brings nothing new."""
+        first, seen = response.url, set[bytes]()
+        numbered = _page_parameter(response)
+        feed = await self._parse(response)
+        for number in range(2, limit + 2):
+            keys = entry_keys(feed)
+            if seen and seen.issuperset(keys):
+                return
+            seen.update(keys)
+            for document in feed.documents:
+                document.private |= bool(PRIVATE_URL.search(str(first)))
+            yield feed
+            # Not any known entry: a pinned post stays on top for years.
+            if number > limit or not keys or keys[-1] in known:
+                return
+            if feed.next_url:
+                older, numbered = await self._older(feed.next_url), None
+            else:
+                older = await self._older(first % {numbered: number}) if numbered else None
+            if older is None:
+                return
+            feed = older
+
+    async def _older(self, url: str | URL) -> Feed | None:
+        try:
+            response = await self.client.get(url, Request(self.allow_hosts))
+        except FetchError as error:
+            past_the_end = 300 <= error.http_status < 500 and error.http_status != 429
+            if past_the_end or error.status == "skipped":
+                return None
+            raise
+        return None if is_html(response) else await self._parse(response)
+
+    async def _parse(self, response: Response) -> Feed:
+        arguments = response.body, str(response.url.with_user(None)), response.content_type
+        try:
+            return await asyncio.to_thread(parse_feed, *arguments, name="", settings=self.settings)
+        except SourceError as error:
+            raise FetchError(f"unreadable feed: it {str(error).strip(' .')}") from error
+
+
+def entry_keys(feed: Feed) -> list[bytes]:
+    return [digest(document_key(document))[:8] for document in feed.documents]
+
+
+def is_feed(response: Response) -> bool:
+    """By its content: servers call feeds anything, even text/html."""
+    start = _start(response)
+    feed, html = FEED_START.search(start), HTML_START.search(start)
+    return bool(feed and (not html or feed.start() < html.start()))
+
+
+def is_html(response: Response) -> bool:
+    said = "html" in response.content_type or HTML_START.search(_start(response))
+    return bool(said) and not is_feed(response)
+
+
+def _start(response: Response) -> bytes:
+    return response.body[:8192].replace(b"\0", b"")  # also for UTF-16
+
+
+def _discover(response: Response, tag: str | None) -> URL:
+    head = parse_html(response.body, response.content_type).head
+    found = []
+    for link in () if head is None else select(head, FEED_LINKS):
+        with suppress(ValueError):
+            found.append(response.url.join(URL((link.getattr("href") or "").strip())))
+    # A tag's or a section's page also offers the whole site's feed, and first.
+    own = [url for url in found if url.path.startswith(response.url.path)]
+    if tag and names_tag(str(response.url), tag):
+        found = own = [url for url in found if names_tag(str(url), tag)]
+    for url in (*own, *found):
+        if "/comments/" not in url.path:
+            return url
+    raise FetchError(f"no feed: it is a web page that names none{' for this tag' if tag else ''}")
+
+
+def _page_parameter(response: Response) -> str | None:
+    """For sites that have older pages and do not link to them."""
+    if response.url.host in NUMBERED_HOSTS:
+        return "page"
+    wordpress = WORDPRESS_URL.search(str(response.url)) or WORDPRESS_BODY.search(_start(response))
+    return "paged" if wordpress else None
