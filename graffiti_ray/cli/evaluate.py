@@ -84,10 +84,10 @@ def evaluate(
     with opened.documents.reading() as view:
         holdout = hold_out(view, documents) if test else split_store(view, share)
     trials, curve = _run_trials(opened, address, holdout, learning_curve=html is not None)
-    _print_trials(holdout, trials, as_json)
-    if html:
+    if html:  # first, because a reader such as `head` may end the command while it prints
         html.write_text(render_report(holdout.description, trials, curve), "utf-8")
         say(f"Wrote the report to {html}")
+    _print_trials(holdout, trials, as_json)
 
 
 def _run_trials(

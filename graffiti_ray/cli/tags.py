@@ -11,7 +11,7 @@ import typer
 
 from graffiti_ray.cli.common import JsonOption, StoreOption, open_store
 from graffiti_ray.cli.output import counted, plain, print_json, print_table, say
-from graffiti_ray.errors import NoModelError, UsageError
+from graffiti_ray.errors import NoModelError, StoreError, UsageError
 
 if TYPE_CHECKING:
     from graffiti_ray.store.documents import Edit
@@ -45,7 +45,7 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
     from graffiti_ray.tidying.listing import list_tags
 
     opened, held_out = open_store(store), None
-    with suppress(NoModelError):
+    with suppress(NoModelError, StoreError):  # the list needs no model, nor a readable one
         held_out = Tagger.load(opened.path).held_out
     with opened.documents.reading() as view:
         rows = list_tags(view, held_out or {})
@@ -71,7 +71,10 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
 
 @tags.command()
 def duplicates(as_json: JsonOption = False, store: StoreOption = None) -> None:
-    """Tags that probably mean the same: case, hyphen, plural, spelling, same documents."""
+    """Tags that probably mean the same.
+
+    By case, hyphen, plural, spelling, or being on the same documents.
+    """
     from graffiti_ray.tidying.duplicates import find_duplicates
     from graffiti_ray.tidying.usage import tag_uses
 
@@ -118,7 +121,7 @@ def reject(
     as_json: JsonOption = False,
     store: StoreOption = None,
 ) -> None:
-    """Take these tags off a stored document, and never suggest them for it.
+    """Take these tags off a stored document. They are not suggested for it again.
 
     \b
     Example:
@@ -161,7 +164,7 @@ def merge(
 def ignore(
     names: Tags, undo: Undo = False, as_json: JsonOption = False, store: StoreOption = None
 ) -> None:
-    """Neither learn nor suggest these tags, now and in later imports. Documents keep them.
+    """Neither learn nor suggest these tags. Holds for later imports; documents keep them.
 
     \b
     Example:
@@ -199,7 +202,7 @@ def _report(changes: list[RuleChange], sentence: str, as_json: bool) -> None:
     for change in changes:
         outcome = sentence.format(tag=f"“{change.tag}”", into=f"“{change.into}”")
         already = "" if change.changed else ", as before"
-        print(plain(f"{outcome}{already} ({counted(change.documents, 'document')})."))
+        print(plain(f"{outcome}{already} ({counted(change.documents, 'document')})."), flush=True)
     if any(change.changed and not change.documents for change in changes):
         say("A rule for a tag that no document has waits for later imports; --undo drops it.")
     if any(change.changed for change in changes):

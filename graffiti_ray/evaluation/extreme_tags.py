@@ -28,16 +28,17 @@ class RatedTag:
 
 
 def best_and_worst(trial: Trial) -> tuple[list[RatedTag], list[RatedTag]]:
-    """Among the commoner tags of the test documents: those above a score of 0, and the rest."""
+    """Among the commoner tags of the test documents."""
     uses = {tag: count for tag, (_, count) in trial.true_tags.items()}
     scores = {tag: score for tag in uses if (score := trial.tallies[tag].score) is not None}
     common = [tag for tag in scores if uses[tag] >= ENOUGH_USES]
     if len(common) < 2 * SHOWN_TAGS:
         common = list(scores)[: 2 * SHOWN_TAGS]
-    best = sorted((tag for tag in common if scores[tag] > 0), key=lambda tag: -scores[tag])
-    worst = sorted((tag for tag in common if scores[tag] <= 0), key=scores.__getitem__)
+    better_half = sorted(common, key=lambda tag: -scores[tag])[: (len(common) + 1) // 2]
+    best = [tag for tag in better_half[:SHOWN_TAGS] if scores[tag] > -1]
+    worst = sorted((t for t in common if t not in best and scores[t] < 1), key=scores.__getitem__)
     return (
-        [_rate(trial, tag, mistakes=False) for tag in best[:SHOWN_TAGS]],
+        [_rate(trial, tag, mistakes=False) for tag in best],
         [_rate(trial, tag, mistakes=True) for tag in worst[:SHOWN_TAGS]],
     )
 

@@ -88,10 +88,11 @@ def _tag_list(tags: Sequence[RatedTag]) -> str:
 
 def _tag_item(rated: RatedTag) -> str:
     tally = rated.tally
+    unsure = rated.documents - tally.tp - tally.fn
     return (
         f"<li><h4><bdi>{escape(rated.tag)}</bdi> <span>{tables.signed(tally.score)}</span></h4>"
-        f'<p class="note">On {rated.documents:,} tested: {tally.tp:,} right yes,'
-        f" {tally.fp:,} wrong yes, {tally.fn:,} wrong no</p>"
+        f'<p class="note">Of {rated.documents:,} with this tag: {tally.tp:,} found,'
+        f" {unsure:,} unsure, {tally.fn:,} missed. Wrongly given: {tally.fp:,}.</p>"
         f"{''.join(map(_example, rated.examples))}</li>"
     )
 
@@ -102,6 +103,7 @@ def _example(example: Example) -> str:
     shown = escape(name if len(name) <= LONGEST_TITLE else f"{name[:LONGEST_TITLE]}…")
     if query.url and is_web_url(query.url):
         shown = f'<a href="{escape(query.url)}" rel="noreferrer">{shown}</a>'
-    outcome = "Not yours" if not example.has_tag else "Found" if example.score > 0.5 else "Missed"
-    score = f" at {example.score:.0%}" if example.score else ""
+    found = "Found" if example.score > 0.5 else "Missed"
+    outcome = found if example.has_tag else "Wrongly given"
+    score = f" at {example.score:.0%}" if example.score >= 0.01 else ""
     return f'<p><span class="note">{outcome}{score}:</span> <bdi>{shown}</bdi></p>'

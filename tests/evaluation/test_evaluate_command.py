@@ -23,9 +23,10 @@ def model_files(folder):
 def test_figures_are_those_of_suggest_and_need_no_ray(folder):
     unseen = posts(30, seed=1)
     write_jsonl(folder / "test.jsonl", unseen)
-    # A command that wanted Ray would fail on this setting.
-    no_ray = ("--address", "127.0.0.1:1")
-    done = graffiti("evaluate", "--test", "test.jsonl", "--json", *no_ray, cwd=folder)
+    list_imports = {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = graffiti("evaluate", "--test", "test.jsonl", "--json", cwd=folder, env=list_imports)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported and "ray" not in imported
     results = json_lines(done.stdout)
     assert [result["model"] for result in results] == list(MODEL_NAMES)
     for result in results:

@@ -41,7 +41,7 @@ def test_users_text_stays_text_and_nothing_is_loaded():
 
 def test_a_private_document_is_counted_and_not_named():
     page = render(trial((Query(title="Private", url="https://diary.test/"), "a", "a")))
-    assert "1 right yes" in page
+    assert "1 found" in page
     assert "diary.test" not in page and ">Private<" not in page
 
 
