@@ -99,7 +99,7 @@ class AtrModel(Struct):
         kept = ((odds > 0) & (batch.new_tags | (words.tag != NEW))).nonzero()[0]
         kept = kept[np.lexsort((-odds[kept], words.document[kept]))]
         parts = np.split(kept, words.document[kept].searchsorted(np.arange(1, len(batch))))
-        best = [part[: self.settings.tag_in] for part in parts]
+        best = [part[: self.settings.tag_in] for part in parts[: len(batch)]]
         return [(words.tag[part], words.token[part], logistic(odds[part])) for part in best]
 
     def _tags_out(self, tags_in: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
