@@ -1,5 +1,7 @@
 """One on each host: answers its workers, and asks the TermRegistry only for misses."""
 
+import shutil
+
 import numpy as np
 import ray
 from numpy.typing import NDArray
@@ -13,7 +15,7 @@ from graffiti_ray.system.placement import HostFolder
 class ClusterCache:
     def __init__(self, name: str, folder: HostFolder, terms: Handle) -> None:
         self._name = name
-        self._cache = TermCache(folder.cache)
+        self._folder = folder
         self._terms = terms
         self._asked = self._hits = 0
         self._hit_rate = Gauge("graffiti_cache_hit_rate", "Share of words known on this host")
@@ -23,13 +25,14 @@ class ClusterCache:
         return self._name
 
     def ids(self, words: list[str]) -> NDArray[np.uint32]:
-        ids = self._cache.known(words)
+        cache = TermCache(self._folder.cache)
+        ids = cache.known(words)
         self._asked += len(words)
         self._hits += len(ids)
         if misses := [word for word in words if word not in ids]:
             registered = ray.get(self._terms.register.remote(misses))
             new = dict(zip(misses, registered, strict=True))
-            self._cache.remember(new)
+            cache.remember(new)
             ids |= new
         hit_rate = self._hits / max(1, self._asked)
         self._hit_rate.set(hit_rate)
@@ -37,7 +40,7 @@ class ClusterCache:
         return np.fromiter(map(ids.__getitem__, words), np.uint32, len(words))
 
     def contents(self) -> dict[str, int]:
-        return self._cache.contents()
+        return TermCache(self._folder.cache).contents()
 
     def clear(self) -> None:
-        self._cache.clear()
+        shutil.rmtree(self._folder.cache)

@@ -71,9 +71,6 @@ class Connection:
                     raise cause from None
                 raise
             except RayActorError as error:
-                if error.actor_init_failed:
-                    reason = str(error).strip().rpartition("\n")[2].partition(": ")[2]
-                    raise GraffitiError(reason) from error
                 if "ray.kill" in str(error):
                     break
                 time.sleep(0.3)

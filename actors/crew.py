@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Sequence
 
 import ray
-from graffiti_ray.text.tokenizer import TOKENIZER_VERSION
 
 from actors.cluster_cache import ClusterCache
 from actors.collator import Collator
@@ -23,6 +22,7 @@ from graffiti_ray.system.placement import (
     collator_count,
     place_workers,
 )
+from graffiti_ray.text.tokenizer import TOKENIZER_VERSION
 
 
 class Crew:
@@ -68,7 +68,9 @@ class Crew:
             arguments = seat, self._folder(seat.host), self._registry, caches[seat.host]
             workers[seat] = keep(TagWorker, seat.name, seat.host, *arguments)
         for host in hosts if training else ():
-            names = [f"Collator[{host.name}/{n}]" for n in range(collator_count(host, settings))]
+            names = [
+                f"Collator[{host.name}/{n}]" for n in range(collator_count(host.cores, settings))
+            ]
             folder = self._folder(host.name)
             collators[host.name] = [keep(Collator, name, host.name, name, folder) for name in names]
         self.workers, self.caches, self.collators = workers, caches, collators

@@ -15,7 +15,7 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from actors.ray_environment import NO_CLOUD_PROBE, keep_ray_quiet, leave_out_monitoring
+from actors.ray_environment import NO_CLOUD_PROBE, keep_ray_quiet
 
 
 def run_ray(store_path: Path, *, started: bool, training: bool) -> None:
@@ -23,13 +23,15 @@ def run_ray(store_path: Path, *, started: bool, training: bool) -> None:
     import ray
 
     from actors.connection import namespace, spawn_master
+    from actors.lean_ray import make_ray_lean
     from actors.private_ray import RAY_FILE, RayInfo
     from graffiti_ray.store.layout import Store
     from graffiti_ray.store.running import write_json
+    from graffiti_ray.system.placement import actor_count
 
     store = Store(store_path)
     if not started:
-        leave_out_monitoring()
+        make_ray_lean(actor_count(store.settings.system, os.cpu_count() or 1, training=training))
     context = ray.init(
         address="local",
         namespace=namespace(store),

@@ -14,10 +14,10 @@ from graffiti_ray.errors import GraffitiError
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.pages import waiting_links
 from graffiti_ray.store.published import Published, model_fingerprint, read_published
-from graffiti_ray.store.running import claim_master
 from graffiti_ray.system.retraining import RetrainPolicy
 
 if TYPE_CHECKING:
+    from actors.supervisor import Supervisor
     from actors.trainer import Report, Trainer
 
 MASTER = "Master"
@@ -27,17 +27,16 @@ class Master:
     """Each call has a thread of its own and is safe to repeat. All that lasts is in the store."""
 
     def __init__(self, store_path: Path, started: bool, training: bool) -> None:
-        from actors.supervisor import Supervisor
-
-        store = Store(store_path)
-        self._lock = claim_master(store)
+        self._store_path = store_path
+        self._started = started
+        self._collators = training or started
         self._log = actor_log("master")
+        self._starting = threading.Lock()
+        self._running: Supervisor | None = None
         self._training = threading.Lock()
         self._policy = RetrainPolicy(time.monotonic())
-        self._supervisor = Supervisor(store, started=started, training=training or started)
         self._progress: dict[bool, tuple[str, float | None]] = {}  # of training, and of the rest
-        if started:
-            threading.Thread(target=self._retrain_when_due, daemon=True).start()
+        threading.Thread(target=self._run, daemon=True).start()
 
     def __repr__(self) -> str:
         return MASTER
@@ -163,16 +162,30 @@ class Master:
                 )
             time.sleep(min(0.5, max(0.02, 5 * (now - counting_from))))
 
-    def _retrain_when_due(self) -> None:
+    @property
+    def _supervisor(self) -> "Supervisor":
+        """Made on first use, so that whatever prevents it reaches the command as an error."""
+        with self._starting:
+            if self._running is None:
+                from actors.supervisor import Supervisor
+
+                store = Store(self._store_path)
+                self._running = Supervisor(store, started=self._started, training=self._collators)
+            return self._running
+
+    def _run(self) -> None:
         while True:
-            time.sleep(1)
-            store = self._supervisor.store
             try:
-                with store.documents.reading() as view:
-                    fingerprint = model_fingerprint(store, view.fingerprint())
-                    changes = view.value("changes", int, 0)
-                state = fingerprint, changes, read_published(store), store.settings.system
-                if not self._training.locked() and self._policy.is_due(time.monotonic(), *state):
+                store = self._supervisor.store
+                if self._started and not self._training.locked() and self._retraining_is_due(store):
                     self.train()
             except Exception:
-                self._log.exception("training failed; the last model stays in service")
+                self._log.exception("failed; the last model stays in service")
+            time.sleep(1)
+
+    def _retraining_is_due(self, store: Store) -> bool:
+        with store.documents.reading() as view:
+            fingerprint = model_fingerprint(store, view.fingerprint())
+            changes = view.value("changes", int, 0)
+        published, settings = read_published(store), store.settings.system
+        return self._policy.is_due(time.monotonic(), fingerprint, changes, published, settings)

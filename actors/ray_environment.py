@@ -18,17 +18,3 @@ NO_CLOUD_PROBE = "ray_bootstrap_config.yaml"
 
 def keep_ray_quiet() -> None:
     os.environ.update(QUIET)
-
-
-def leave_out_monitoring() -> None:
-    """Start a Ray that serves one command without the processes that only watch it.
-
-    They take as long to start as all the rest, and `ray.init` has no option against them.
-    """
-    os.environ.update(RAY_enable_metrics_collection="0", RAY_task_events_report_interval_ms="0")
-    from ray._private import node, utils
-
-    for starter in ("start_monitor", "start_log_monitor", "start_api_server"):
-        setattr(node.Node, starter, lambda *_, **__: None)
-    # The agent then runs as it does where the dashboard's libraries are not installed.
-    utils.get_dashboard_dependency_error = ImportError

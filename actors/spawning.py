@@ -14,7 +14,11 @@ HEAD_RESOURCE = "node:__internal_head__"
 
 
 def spawn(plain: type, name: str, host: str, *arguments: object, **options: Any) -> Handle:
-    """The actor with this name, created unless it exists. It restarts beside its files."""
+    """The actor with this name, created unless it exists. It restarts beside its files.
+
+    Ray would repeat a constructor that raises for ever, so constructors leave alone
+    whatever can fail.
+    """
     # Pinned by address and not by node ID, which changes when a host's Ray restarts.
     resource = HEAD_RESOURCE if host == HEAD else f"node:{host}"
     return (

@@ -14,7 +14,13 @@ from graffiti_ray.errors import StoreError
 from graffiti_ray.store.follows import Follow, is_paused, read_follows
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import read_published
-from graffiti_ray.store.running import STATUS_FILE, SystemStatus, WorkerStatus, write_json
+from graffiti_ray.store.running import (
+    STATUS_FILE,
+    SystemStatus,
+    WorkerStatus,
+    claim_master,
+    write_json,
+)
 from graffiti_ray.system.orders import Orders
 from graffiti_ray.system.placement import Seat
 
@@ -27,6 +33,7 @@ class Supervisor:
 
     def __init__(self, store: Store, *, started: bool, training: bool) -> None:
         self.store = store
+        self._lock = claim_master(store)
         self.crew = Crew(store)
         self.crawling: frozenset[str] = frozenset()
         self.training_step: str | None = None

@@ -29,15 +29,16 @@ def check(
       graffiti check --repair
     """
     from actors.system import attach
-    from graffiti_ray.store.checking import check_documents, repair_documents
+    from graffiti_ray.store.checking import check_documents, check_terms, repair_documents
     from graffiti_ray.store.published import withdraw
 
     opened = common.open_store(store)
+    problems = list(check_terms(opened, repair=repair))
     with attach(opened, address, say) as system, progress_bar() as progress:
         system.warm_up()
         progress("Checking the registry", None)
         with opened.documents.reading() as view:
-            problems = list(check_documents(view))
+            problems += check_documents(view)
         if problems and repair:
             with opened.documents.editing() as edit:
                 repair_documents(edit)

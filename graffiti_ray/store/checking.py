@@ -1,14 +1,19 @@
 """Verifying the central tiers, and rebuilding what in them is derived."""
 
+import shutil
 from collections.abc import Iterator
 
 import zstandard
 from msgspec import DecodeError
 
+from graffiti_ray.errors import StoreError
 from graffiti_ray.identity import digest
 from graffiti_ray.store.documents import Edit, View
-from graffiti_ray.store.environment import pack_id, unpack_id
+from graffiti_ray.store.environment import DamagedError, pack_id, unpack_id
+from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record, Text
+from graffiti_ray.store.running import read_status
+from graffiti_ray.store.terms import TermStore
 
 QUEUES = ("pending", "pointers", "links")
 
@@ -54,6 +59,19 @@ def repair_documents(edit: Edit) -> None:
         for id in [id for id, _ in edit.items(table) if id not in live]:
             edit.delete(table, id)
     edit.reset_stamps(stamps)
+
+
+def check_terms(store: Store, *, repair: bool) -> Iterator[str]:
+    """A new table has a new identity, so every cache and shard is then rebuilt as well."""
+    try:
+        TermStore(store.terms_path)
+    except DamagedError:
+        if not repair or read_status(store):
+            raise StoreError(
+                "The term registry is damaged: `graffiti shutdown`, then `graffiti check --repair`."
+            ) from None
+        shutil.rmtree(store.terms_path)
+        yield "The term registry is damaged."
 
 
 def _has_its_text(view: View, record: Record) -> bool:

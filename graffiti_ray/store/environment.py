@@ -1,5 +1,6 @@
 """Opening LMDB, and turning its faults into sentences."""
 
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,10 @@ def pack_id(number: int) -> bytes:
 
 def unpack_id(packed: bytes) -> int:
     return int.from_bytes(packed, "big")
+
+
+class DamagedError(StoreError):
+    pass
 
 
 class Environment:
@@ -65,9 +70,14 @@ class Environment:
     def _translating(self) -> Iterator[None]:
         try:
             yield
-        except (lmdb.CorruptedError, lmdb.InvalidError, lmdb.PageNotFoundError) as error:
-            raise StoreError(
-                f"{self.path} is damaged: run `graffiti check --repair`, or restore a backup."
+        except (
+            lmdb.CorruptedError,
+            lmdb.InvalidError,
+            lmdb.PageNotFoundError,
+            lmdb.VersionMismatchError,
+        ) as error:
+            raise DamagedError(
+                f"{self.path} is damaged: try `graffiti check --repair`, else restore a backup."
             ) from error
         except lmdb.Error as error:
             # A write that a full disk cuts short comes back as a plain I/O error.
@@ -88,3 +98,12 @@ def open_environment(path: Path, *tables: str) -> Environment:
         environment = _open.get(path) or Environment(path, tables)
         _open[path] = environment
         return environment
+
+
+def open_derived(path: Path, *tables: str) -> Environment:
+    """For what can be rebuilt: a damaged one starts again, empty."""
+    try:
+        return open_environment(path, *tables)
+    except DamagedError:
+        shutil.rmtree(path)
+    return open_environment(path, *tables)

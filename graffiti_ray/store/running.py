@@ -1,11 +1,14 @@
 """What the Master says of itself, for commands that start no Ray."""
 
 import fcntl
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from msgspec import Struct, json
 
+from graffiti_ray.errors import StoreError
 from graffiti_ray.store.layout import Store
 
 STATUS_FILE = "status.json"
@@ -44,11 +47,15 @@ def is_locked(path: Path) -> bool:
 
 
 def claim_master(store: Store) -> IO[str]:
-    """Wait to be the store's only Master, which holds as long as the result stays open."""
+    """Be the store's only Master, for as long as the result stays open."""
     lock = (store.path / MASTER_LOCK).open("a")
-    fcntl.flock(lock, fcntl.LOCK_EX)
-    (store.path / STATUS_FILE).unlink(missing_ok=True)
-    return lock
+    for _ in range(100):  # readers hold it for a moment, and so may a Master that is dying
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            (store.path / STATUS_FILE).unlink(missing_ok=True)
+            return lock
+        time.sleep(0.05)
+    raise StoreError("Another Ray is running this store: end that with `graffiti shutdown`.")
 
 
 def write_json(path: Path, value: object) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from graffiti_ray.store.environment import open_environment, pack_id
+from graffiti_ray.store.environment import open_derived, pack_id
 
 DIGEST_BYTES = 16
 WORD_ID = np.dtype("<u4")
@@ -25,7 +25,7 @@ class ShardContents:
 
 class Shard:
     def __init__(self, path: Path) -> None:
-        self.environment = open_environment(path, "words")
+        self.environment = open_derived(path, "words")
         self._words = self.environment.tables["words"]
 
     def put(self, documents: Iterable[tuple[int, bytes, NDArray[np.uint32]]]) -> None:

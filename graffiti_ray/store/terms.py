@@ -4,13 +4,19 @@ import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from graffiti_ray.store.environment import open_environment, pack_id, unpack_id
+from graffiti_ray.store.environment import (
+    Environment,
+    open_derived,
+    open_environment,
+    pack_id,
+    unpack_id,
+)
 
 
 class TermTable:
-    def __init__(self, path: Path, *more_tables: str) -> None:
-        self.environment = open_environment(path, "ids", *more_tables)
-        self._ids = self.environment.tables["ids"]
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self._ids = environment.tables["ids"]
 
     def known(self, words: Sequence[str]) -> dict[str, int]:
         with self.environment.reading() as txn:
@@ -20,7 +26,7 @@ class TermTable:
 
 class TermStore(TermTable):
     def __init__(self, path: Path) -> None:
-        super().__init__(path, "words", "values")
+        super().__init__(open_environment(path, "ids", "words", "values"))
         self._words = self.environment.tables["words"]
         self._values = self.environment.tables["values"]
 
@@ -61,6 +67,9 @@ class TermStore(TermTable):
 class TermCache(TermTable):
     """Holds only what never changes, so it can be deleted at any time."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(open_derived(path, "ids"))
+
     def remember(self, ids: dict[str, int]) -> None:
         with self.environment.writing() as txn:
             pairs = sorted((word.encode(), pack_id(id)) for word, id in ids.items())
@@ -69,7 +78,3 @@ class TermCache(TermTable):
     def contents(self) -> dict[str, int]:
         with self.environment.reading() as txn:
             return {key.decode(): unpack_id(id) for key, id in txn.cursor(self._ids)}
-
-    def clear(self) -> None:
-        with self.environment.writing() as txn:
-            txn.drop(self._ids, delete=False)

@@ -12,6 +12,7 @@ from graffiti_ray.document import fold_tag
 from graffiti_ray.settings import SystemSettings
 
 HEAD = "head"
+IMPORT_WORKERS = 4  # more would only wait for the registry
 WORKER_MEMORY = 400 << 20  # several times a worker's own, so that training has room too
 
 
@@ -57,8 +58,14 @@ class HostFolder(Struct, frozen=True):
         return self.path / "shards" / str(slot)
 
 
-def collator_count(host: Host, settings: SystemSettings) -> int:
-    return settings.collators or min(host.cores, 8)
+def collator_count(cores: int, settings: SystemSettings) -> int:
+    return settings.collators or min(cores, 8)
+
+
+def actor_count(settings: SystemSettings, cores: int, *, training: bool) -> int:
+    """On one host with no followed tag, the Master, registries and cache included."""
+    workers = settings.workers or min(cores, IMPORT_WORKERS)
+    return 4 + workers + (collator_count(cores, settings) if training else 0)
 
 
 def place_workers(
@@ -70,7 +77,7 @@ def place_workers(
     for host in hosts:
         here = owned[host.name]
         cap = settings.max_workers or min(max(8, host.cores), max(1, host.memory // WORKER_MEMORY))
-        count = settings.workers or min(cap, max(len(here), min(host.cores, 4)))
+        count = settings.workers or min(cap, max(len(here), min(host.cores, IMPORT_WORKERS)))
         if settings.worker_per_tag:
             count = max(count, len(here))
         was = {tag: seat.slot for seat in before if seat.host == host.name for tag in seat.tags}
