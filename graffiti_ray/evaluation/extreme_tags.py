@@ -25,6 +25,7 @@ class RatedTag:
     documents: int
     tally: Tally
     examples: list[Example]
+    learnt: bool
 
 
 def best_and_worst(trial: Trial) -> tuple[list[RatedTag], list[RatedTag]]:
@@ -54,4 +55,6 @@ def _rate(trial: Trial, folded: str, *, mistakes: bool) -> RatedTag:
         if not case.private and (wrong if mistakes else has_tag and verdict == "yes"):
             examples.append(Example(case, suggestion.score if suggestion else 0, has_tag))
     examples.sort(key=lambda example: abs(example.has_tag - example.score), reverse=mistakes)
-    return RatedTag(*trial.true_tags[folded], trial.tallies[folded], examples[:SHOWN_EXAMPLES])
+    learnt = folded in map(fold_tag, trial.learnt_tags)
+    tag, documents = trial.true_tags[folded]
+    return RatedTag(tag, documents, trial.tallies[folded], examples[:SHOWN_EXAMPLES], learnt)

@@ -26,7 +26,7 @@ def advice(curve: Mapping[int, Trial]) -> str:
         verdict = "There are too few test documents to tell whether more tagging would help"
     return (
         f"{verdict}: going from {fewer:,} to {more:,} tagged documents changed {METRIC} by"
-        f" {gain:+.3f} (± {margin:.3f})."
+        f" {gain:+.3f} (±{margin:.3f})."
     )
 
 

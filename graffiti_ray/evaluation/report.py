@@ -88,11 +88,16 @@ def _tag_list(tags: Sequence[RatedTag]) -> str:
 
 def _tag_item(rated: RatedTag) -> str:
     tally = rated.tally
-    unsure = rated.documents - tally.tp - tally.fn
+    counts = {
+        "found": tally.tp,
+        "unsure": rated.documents - tally.tp - tally.fn,
+        "missed": tally.fn,
+        "wrongly given": tally.fp,
+    }
+    note = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
     return (
         f"<li><h4><bdi>{escape(rated.tag)}</bdi> <span>{tables.signed(tally.score)}</span></h4>"
-        f'<p class="note">Of {rated.documents:,} with this tag: {tally.tp:,} found,'
-        f" {unsure:,} unsure, {tally.fn:,} missed. Wrongly given: {tally.fp:,}.</p>"
+        f'<p class="note">{note}{"" if rated.learnt else "; not seen in training"}</p>'
         f"{''.join(map(_example, rated.examples))}</li>"
     )
 

@@ -32,6 +32,7 @@ class Trial:
     cases: Sequence[Case]
     answers: Sequence[Sequence[Suggestion]]
     seconds: float
+    learnt_tags: Sequence[str]
 
     def outcomes(self) -> Iterator[tuple[Case, Sequence[Suggestion]]]:
         return zip(self.cases, self.answers, strict=True)
@@ -112,4 +113,4 @@ def run_trial(tagger: Tagger, model: str, cases: Sequence[Case], progress: Progr
     for start in range(0, len(queries), BATCH):
         progress(f"Testing {model}", start / len(queries))
         answers += tagger.suggest_batch(queries[start : start + BATCH], k=k, model=model)
-    return Trial(model, cases, answers, time.perf_counter() - started)
+    return Trial(model, cases, answers, time.perf_counter() - started, tagger.tags)

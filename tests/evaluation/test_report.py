@@ -13,7 +13,7 @@ from graffiti_ray.models.suggestion import Query, Suggestion
 def trial(*rows):
     """Each row is a query, its one true tag and its one confident suggestion."""
     cases = [Case(query, [tag], query.title == "Private") for query, tag, _ in rows]
-    return Trial("blend", cases, [[Suggestion(said, 0.9, "yes")] for *_, said in rows], 1)
+    return Trial("blend", cases, [[Suggestion(said, 0.9, "yes")] for *_, said in rows], 1, ["a"])
 
 
 def right_on(count, of):
@@ -41,8 +41,12 @@ def test_users_text_stays_text_and_nothing_is_loaded():
 
 def test_a_private_document_is_counted_and_not_named():
     page = render(trial((Query(title="Private", url="https://diary.test/"), "a", "a")))
-    assert "1 found" in page
+    assert "1 found</p>" in page
     assert "diary.test" not in page and ">Private<" not in page
+
+
+def test_a_tag_that_could_not_be_learnt_is_marked():
+    assert "1 missed; not seen in training" in render(trial((Query(), "new", "a")))
 
 
 def test_the_worst_tags_show_their_mistakes():
