@@ -16,6 +16,10 @@ GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 
+class UnknownFormatError(SourceError):
+    """In a folder or an archive, such a file is passed over."""
+
+
 @dataclass
 class SourceFile:
     name: str  # for messages
@@ -23,10 +27,17 @@ class SourceFile:
     options: ReadOptions
     path: Path | None = None  # absolute; None for stdin and whatever was packed
     hints: list[str] = field(default_factory=list)
+    beside: Callable[[str], "SourceFile | None"] = lambda suffix: None  # its twin with this suffix
 
     @classmethod
-    def at(cls, path: Path, options: ReadOptions) -> "SourceFile":
-        return cls(str(path), partial(path.open, "rb"), options, path.resolve())
+    def at(cls, path: Path, options: ReadOptions, hints: list[str] | None = None) -> "SourceFile":
+        def beside(suffix: str) -> SourceFile | None:
+            twin = path.with_suffix(suffix)
+            return cls.at(twin, options) if twin.is_file() else None
+
+        name = str(path).encode(errors="replace").decode()
+        hints = [] if hints is None else hints
+        return cls(name, partial(path.open, "rb"), options, path.resolve(), hints, beside)
 
     @property
     def suffix(self) -> str:
@@ -54,6 +65,12 @@ class SourceFile:
     def open_text(self) -> IO[str]:
         """Bytes that do not decode become surrogates, which `tidy` reports."""
         return io.TextIOWrapper(self.open(), self.encoding, errors="surrogateescape")
+
+    @cached_property
+    def opening(self) -> str:
+        """The first of the text."""
+        with self.open_text() as stream:
+            return stream.read(HEAD_BYTES).lstrip("\ufeff")
 
     def read_text(self, limit: str = "max_file_bytes") -> str:
         return io.TextIOWrapper(
@@ -147,16 +164,25 @@ def zip_members(archive: SourceFile) -> Iterator[SourceFile]:
         members = sorted(packed.infolist(), key=lambda member: member.filename)
         # zipfile never hands out more than a member's declared size.
         _Inflation(archive).check(sum(member.file_size for member in members))
-        for member in members:
-            parts = PurePath(member.filename).parts
-            if member.is_dir() or any(part.startswith((".", "__MACOSX")) for part in parts):
-                continue
-            if member.flag_bits & 1:
-                raise SourceError(f"{archive.name} needs a password; unpack it yourself.")
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # The other methods inflate without bound before a byte can be counted.
-                raise SourceError(f"{archive.name} is packed in a rare way; unpack it yourself.")
-            name = f"{archive.name}/{member.filename}"
-            yield SourceFile(
-                name, partial(packed.open, member), archive.options, hints=archive.hints
+        files = {member.filename: member for member in members if not member.is_dir()}
+
+        def file(name: str) -> SourceFile | None:
+            if name not in files:
+                return None
+            return SourceFile(
+                f"{archive.name}/{name}",
+                partial(packed.open, files[name]),
+                archive.options,
+                hints=archive.hints,
+                beside=lambda suffix: file(str(PurePath(name).with_suffix(suffix))),
             )
+
+        for name, member in files.items():
+            # The rarer methods inflate without bound before a byte can be counted.
+            if member.flag_bits & 1 or member.compress_type not in (0, zipfile.ZIP_DEFLATED):
+                raise SourceError(
+                    f"{archive.name} has a password or a rare compression; unpack it yourself."
+                )
+            hidden = any(part.startswith((".", "__MACOSX")) for part in PurePath(name).parts)
+            if not hidden and (found := file(name)):
+                yield found

@@ -1,11 +1,92 @@
 """Which format a file is in, and which module reads it."""
 
-from graffiti_ray.sources.files import SourceFile
+import re
+from itertools import islice
 
-READERS = {"jsonl": "json_lines", "text": "plain_text"}
+from graffiti_ray.sources.annif import CONCEPT_LINE, is_annif
+from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.table_layout import find_layout
+
+# What --from takes. A reader is imported when its format is met.
+READERS = {
+    "jsonl": "json_lines",
+    **dict.fromkeys(("json", "pinboard", "wallabag", "karakeep", "firefox"), "json_files"),
+    "netscape": "netscape",
+    "delicious": "delicious",
+    **dict.fromkeys(("csv", "tsv", "raindrop"), "tables"),
+    **dict.fromkeys(("feed", "rss", "atom"), "feeds"),
+    "wxr": "wordpress",
+    "html": "saved_page",
+    "markdown": "markdown",
+    "annif": "annif",
+    "text": "plain_text",
+}
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+DATA_SUFFIXES = (".json", ".csv", ".tsv", ".xml", ".rss", ".rdf", ".atom", ".opml")
+LINES_SUFFIXES = (".jsonl", ".ndjson")
+KNOWN_SUFFIXES = (*MARKDOWN_SUFFIXES, *PAGE_SUFFIXES, *DATA_SUFFIXES, *LINES_SUFFIXES, ".txt")
+
+ROOT_ELEMENT = re.compile(r"<(?:\w+:)?([A-Za-z][\w-]*)")
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+BOOKMARK_FILE = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<title>Pocket Export", re.I)
+BOOKMARK = re.compile(r"<(?:dt|li)>\s*<a\s[^<>]*\b(?:add_date|time_added|tags)=", re.I)
+BOOKMARK_LIST = re.compile(r"<dl>\s*<p>\s*<dt>\s*<(?:a|h3)[\s>]", re.I)
+JSON_START = re.compile(r'\{\s*["}]|\[\s*[{\]]')
+FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n")
+XML_FORMATS = {"rss": "feed", "feed": "feed", "rdf": "feed", "posts": "delicious", "opml": "opml"}
 
 
 def recognise(file: SourceFile) -> str | None:
-    if file.suffix in (".jsonl", ".ndjson") or file.head.lstrip().startswith(b"{"):
+    """By content, and by suffix where content cannot tell. None for a format with no reader."""
+    opening, suffix = file.opening.lstrip(), file.suffix
+    if suffix in LINES_SUFFIXES and not opening.startswith("["):
         return "jsonl"
-    return None if b"\0" in file.head else "text"
+    if opening.startswith("%PDF-") or "\0" in opening.rstrip("\0"):
+        return None
+    if not opening:
+        return "text"
+    if suffix in MARKDOWN_SUFFIXES or FRONT_MATTER.match(opening):
+        return "markdown"
+    if JSON_START.match(opening) or suffix in (".json", *LINES_SUFFIXES):
+        return "jsonl" if _has_a_record_a_line(file) else "json"
+    if suffix == ".txt" and (file.beside(".tsv") or file.beside(".key")):
+        return "text"
+    if suffix not in (".csv", ".tsv") and not CONCEPT_LINE.match(opening):
+        if opening.startswith("<") or suffix in PAGE_SUFFIXES:
+            return _markup_format(opening, suffix)
+        if suffix != ".txt" and _has_a_record_a_line(file):
+            return "jsonl"
+    if find_layout(opening, file.options.tag_field, least=2) and _is_tabular(file):
+        return "csv"
+    if is_annif(opening):
+        return "annif"
+    return "csv" if suffix in (".csv", ".tsv") else "text"
+
+
+def _is_tabular(file: SourceFile) -> bool:
+    """Prose can have a line like "name, date", but seldom as its first."""
+    first_line = file.opening.lstrip().partition("\n")[0]
+    return file.suffix in (".csv", ".tsv") or bool(find_layout(first_line, least=2))
+
+
+def _has_a_record_a_line(file: SourceFile) -> bool:
+    lines = list(islice((line for line in file.lines() if line and line.strip()), 3))
+    if not lines or lines[0].lstrip().startswith("[") or lines[0].rstrip().endswith(("[", "{")):
+        return False
+    return any(line.startswith("{") and line.rstrip().endswith("}") for line in lines[1:])
+
+
+def _markup_format(opening: str, suffix: str) -> str | None:
+    element = ROOT_ELEMENT.search(COMMENT.sub("", opening))
+    root = element[1].lower() if element else ""
+    if root == "rss" and re.search(r"xmlns:wp=.https?://wordpress\.org/export/", opening):
+        return "wxr"
+    if root in XML_FORMATS:
+        return XML_FORMATS[root]
+    if BOOKMARK_FILE.search(opening[:1000]) or BOOKMARK.search(opening):
+        return "netscape"
+    if BOOKMARK_LIST.search(opening[:2000]):
+        return "netscape"
+    is_xml = suffix in DATA_SUFFIXES or opening.startswith("<?xml")
+    return None if is_xml and root != "html" else "html"

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from graffiti_ray.document import Problem
 from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.records import Item, read_record
+from graffiti_ray.sources.json_files import DECODER, read_record
+from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.tidying import too_large
-
-DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
 
 
 def read(file: SourceFile) -> Iterator[Item]:

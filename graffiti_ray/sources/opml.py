@@ -2,17 +2,16 @@
 
 import io
 import re
-from html import unescape
 
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.settings import ReadOptions
+from graffiti_ray.sources.tidying import unescape_entities
 
 # Feed readers often write OPML that is not well-formed, and one attribute is all that is needed.
 FEED_URL = re.compile(r"""\sxmlUrl\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""", re.I)
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-ENTITY = re.compile(r"&#?\w{1,8};")
 
 
 def feed_urls(body: bytes) -> list[str]:
@@ -22,6 +21,6 @@ def feed_urls(body: bytes) -> list[str]:
     urls = (
         re.sub(r"^feed:(//)?", lambda match: "http://" if match[1] else "", url)
         for quoted in FEED_URL.findall(COMMENT.sub("", text))
-        if (url := ENTITY.sub(lambda match: unescape(match[0]), "".join(quoted)).strip())
+        if (url := unescape_entities("".join(quoted)).strip())
     )
     return list(dict.fromkeys(url for url in urls if is_web_url(url)))

@@ -7,14 +7,24 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
+from gzip import BadGzipFile
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePath
 from zipfile import BadZipFile
 
-from graffiti_ray.document import Origin, Problem
+from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
-from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile, gunzipped, zip_members
-from graffiti_ray.sources.folders import folder_files
+from graffiti_ray.sources.annif import is_subjects_file
+from graffiti_ray.sources.files import (
+    GZIP_MAGIC,
+    ZIP_MAGIC,
+    SourceFile,
+    UnknownFormatError,
+    gunzipped,
+    zip_members,
+)
+from graffiti_ray.sources.filing import filed
+from graffiti_ray.sources.folders import folder_files, is_readable
 from graffiti_ray.sources.formats import READERS, recognise
 from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.settings import ReadOptions
@@ -45,25 +55,34 @@ class Source:
 def open_source(spec: str, options: ReadOptions) -> Source:
     if options.format and options.format not in READERS:
         raise UsageError(f"There is no format {options.format!r}; use {', '.join(READERS)}.")
+    origin, read = _reader(spec)
+    return Source(origin, lambda hints: filed(read(options, hints), options, hints))
+
+
+def _reader(spec: str) -> tuple[Origin, Callable[[ReadOptions, list[str]], Iterator[Item]]]:
     if spec == "-":
-        return Source(Origin("once", "stdin"), partial(_read_pipe, None, options))
-    path = Path(spec).expanduser()
+        return Origin("once", "stdin"), partial(_read_pipe, None)
+    if spec.startswith("linkding:"):
+        from graffiti_ray.sources.linkding import Linkding
+
+        app = Linkding(spec)
+        return app.origin, lambda options, hints: app.read(options.settings)
+    path = Path(spec)
     try:
         path.stat()
+        name = str(path.resolve()).encode(errors="replace").decode()
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise SourceError(f"Cannot read {spec} ({reason}); check the path.") from error
     if path.is_dir():
-        return Source(Origin("folder", str(path.resolve())), partial(_read_folder, path, options))
-    if not path.is_file():
-        return Source(Origin("once", spec), partial(_read_pipe, path, options))
-    return Source(Origin("file", str(path.resolve())), partial(_read_path, path, options))
+        return Origin("folder", name), partial(_read_folder, path)
+    if path.is_file():
+        return Origin("file", name), partial(_read_path, path)
+    return Origin("once", name), partial(_read_pipe, path)
 
 
 def _read_path(path: Path, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
-    file = SourceFile.at(path, options)
-    file.hints = hints
-    return read_file(file)
+    return _read_file(SourceFile.at(path, options, hints))
 
 
 def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
@@ -73,7 +92,9 @@ def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Ite
             shutil.copyfileobj(pipe, copy)
         copy.flush()
         name = str(path or "stdin")
-        yield from read_file(SourceFile(name, partial(open, copy.name, "rb"), options, None, hints))
+        yield from _read_file(
+            SourceFile(name, partial(open, copy.name, "rb"), options, None, hints)
+        )
 
 
 def _read_folder(folder: Path, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
@@ -81,26 +102,61 @@ def _read_folder(folder: Path, options: ReadOptions, hints: list[str]) -> Iterat
         if isinstance(path, Problem):
             yield path
             continue
-        try:
-            yield from _read_path(path, options, hints)
-        except SourceError as error:
-            yield Problem(str(path), str(error))
+        subfolders = path.parent.relative_to(folder).parts
+        for item in _read_one_of_many(SourceFile.at(path, options, hints)):
+            if options.folders_as_tags and isinstance(item, Document) and item.path:
+                # A page bundle's folder is the post's own name.
+                item.extras["folder"] = list(subfolders[: -1 if path.stem == "index" else None])
+            yield item
 
 
-def read_file(file: SourceFile) -> Iterator[Item]:
+def _read_one_of_many(file: SourceFile) -> Iterator[Item]:
+    """Among the files of a folder or an archive, one that fails costs only itself."""
     try:
-        if file.head.startswith(ZIP_MAGIC):
-            for member in zip_members(file):
-                yield from _read_unpacked(member)
+        if not is_subjects_file(file):
+            yield from _read_file(file, in_zip=file.path is None)
+    except UnknownFormatError:
+        yield Problem(file.name, "is in no format that Graffiti reads", harmless=True)
+    except SourceError as error:
+        yield Problem(file.name, str(error).removeprefix(f"{file.name} ").rstrip("."))
+    except OSError as error:
+        yield Problem(file.name, f"cannot be read ({error.strerror})")
+
+
+def _read_file(file: SourceFile, in_zip: bool = False) -> Iterator[Item]:
+    try:
+        if file.head.startswith(ZIP_MAGIC) and not in_zip:
+            yield from _read_zip(file)
+        elif file.head.startswith(GZIP_MAGIC) and not in_zip:
+            yield from _read_unpacked(gunzipped(file))
         else:
-            yield from _read_unpacked(gunzipped(file) if file.head.startswith(GZIP_MAGIC) else file)
-    except (OSError, EOFError, zlib.error, BadZipFile, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise SourceError(f"Cannot read {file.name} ({reason}); is it damaged?") from error
+            yield from _read_unpacked(file)
+    except (EOFError, zlib.error, BadZipFile, BadGzipFile, UnicodeError) as error:
+        raise SourceError(f"{file.name} is damaged or cut short; get it again.") from error
+    except OSError as error:
+        raise SourceError(f"{file.name} cannot be read ({error.strerror}).") from error
+
+
+def _read_zip(archive: SourceFile) -> Iterator[Item]:
+    for member in zip_members(archive):
+        name = member.name.removeprefix(f"{archive.name}/")
+        if name in ("[Content_Types].xml", "META-INF/manifest.xml"):
+            raise UnknownFormatError(
+                f"{archive.name} is an office document; save it as CSV or as text."
+            )
+        if is_readable(PurePath(name).name):
+            yield from _read_one_of_many(member)
 
 
 def _read_unpacked(file: SourceFile) -> Iterator[Item]:
     name = file.options.format or recognise(file)
-    if not name:
-        raise SourceError(f"{file.name} is in no format that Graffiti reads.")
+    if name == "opml":
+        raise UnknownFormatError(
+            f"{file.name} lists feeds, not documents; give it to `graffiti follow --opml`."
+        )
+    if name is None:
+        raise UnknownFormatError(
+            f"{file.name} is in no format that Graffiti reads; export it as bookmark HTML,"
+            " CSV or JSON, or name its format with --from."
+        )
     return import_module(f"graffiti_ray.sources.{READERS[name]}").read(file)

@@ -1,6 +1,7 @@
-"""A JSON object to a document: Graffiti's own records, Annif's, and those like them."""
+"""A record with named fields, be it a JSON object or a table's row, to a document."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import ValidationError, convert
@@ -11,47 +12,47 @@ from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.tidying import tidy
 
 Item = Document | Problem | Concept
+Fields = Mapping[str, Any]
 
-URL_KEYS = ("url", "href", "link", "permalink", "address")
+# The names that a field goes by, the most telling first.
+URL_KEYS = ("url", "href", "link", "permalink", "address", "website")
 TITLE_KEYS = ("title", "name", "headline")
-TEXT_KEYS = ("text", "content", "body", "fulltext")
-DESCRIPTION_KEYS = ("description", "excerpt", "summary", "abstract")
-TAG_KEYS = ("tags", "tag", "tag_names", "labels", "keywords", "subjects", "topics")
-DATE_KEYS = ("date", "created", "created_at", "date_added", "time_added", "published", "time")
+TEXT_KEYS = ("text", "content", "body", "fulltext", "full_text")
+DESCRIPTION_KEYS = ("description", "excerpt", "summary", "abstract", "selection")
+NOTE_KEYS = ("notes", "note", "comment", "comments")
+TAG_KEYS = ("tags", "tag", "tag_names", "labels", "keywords", "subjects", "subject_uris", "topics")
+DATE_KEYS = (
+    *("date", "created", "created_at", "createdat", "date_added", "time_added", "add_date"),
+    *("added", "saved", "saved_date", "published", "published_at", "time", "timestamp"),
+)
+TAG_SEPARATORS = ",|;，、"
+NOT_A_PAGE = re.compile(r"\s*(javascript|place|about|data|chrome):", re.I)
+NOT_A_PAGE_CAUSE = "is not a web page"
 
 
 class BadRecordError(Exception):
     """Its message completes a sentence about the record: "has no URL"."""
 
 
-def read_record(record: object, where: str, file: SourceFile) -> Document | Problem:
-    if not isinstance(record, dict):
-        return Problem(where, "is not a JSON object")
-    try:
-        document = _document({key.lower(): value for key, value in record.items()}, where, file)
-    except BadRecordError as error:
-        return Problem(where, str(error))
-    return tidy(document, where, file.options.settings)
-
-
-def first(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
+def first(record: Fields, keys: tuple[str, ...]) -> Any:
     for key in keys:
-        if (value := record.get(key)) not in (None, "", []):
-            return value
+        if key in record and record[key] not in (None, "", []):
+            return record[key]
     return None
 
 
-def text_of(record: dict[str, Any], *keys: str) -> str:
+def text_of(record: Fields, *keys: str) -> str:
     value = first(record, keys)
     if isinstance(value, list | dict):
         raise BadRecordError(f"has a {keys[0]} that is not text")
     return "" if value is None else str(value)
 
 
-def tags_of(value: object) -> list[str]:
-    """From a string with commas, or a list of names or of objects that have one."""
+def tags_of(value: object, separator: str = "auto") -> list[str]:
+    """From one string, or a list of names or of objects that have one."""
     if isinstance(value, str):
-        return re.split(r"[,|;，、]", value)
+        separators = TAG_SEPARATORS if separator == "auto" else separator
+        return value.split(next((mark for mark in separators if mark in value), separators[0]))
     tags = []
     for tag in value if isinstance(value, list) else [value]:
         if isinstance(tag, dict) and (name := first(tag, ("uri", "label", "name", "tag"))):
@@ -64,7 +65,13 @@ def tags_of(value: object) -> list[str]:
 
 
 def is_true(value: object) -> bool:
-    return str(value).strip().lower() in ("1", "true", "yes", "y", "on", "x", "private")
+    return str(value).strip().lower() in ("1", "1.0", "true", "yes", "y", "on", "x")
+
+
+def is_private(value: object) -> bool:
+    """A spreadsheet says TRUE in its own language, so all but a clear no counts."""
+    clear_no = ("", "none", "null", "0", "0.0", "false", "no", "n", "off", "-", "public")
+    return str(value).strip().lower() not in (*clear_no, "falsch", "faux", "falso", "onwaar")
 
 
 def date_of(value: object, file: SourceFile, day_first: bool | None = None) -> str | None:
@@ -73,37 +80,44 @@ def date_of(value: object, file: SourceFile, day_first: bool | None = None) -> s
     try:
         return normal_date(value, day_first if order == "auto" else order == "day-first")
     except ValueError:
-        start = f"{file.name} has dates that are unreadable or ambiguous"
-        if not any(hint.startswith(start) for hint in file.hints):
+        if not any(hint.startswith("Some dates") for hint in file.hints):
             file.hint(
-                f"{start}, such as {str(value)[:40]!r}, and those documents count as undated; "
-                "write them as 2024-01-31, or set date_order under [sources]."
+                f"Some dates are unreadable or ambiguous, such as {str(value)[:40]!r} in"
+                f" {file.name}, so those documents count as undated; write them as 2024-01-31,"
+                " or set date_order under [sources]."
             )
         return None
 
 
-def _document(record: dict[str, Any], where: str, file: SourceFile) -> Document:
-    field = file.options.tag_field
+def own_record(record: Fields, where: str, file: SourceFile) -> Document | Problem:
+    """Graffiti's own records, Annif's, and those like them."""
+    field, settings = file.options.tag_field, file.options.settings
     metadata = record.get("metadata")
     description, page = text_of(record, *DESCRIPTION_KEYS), text_of(record, *TEXT_KEYS)
     if description:  # an export's text is the description and the page together
         page = "" if page == description else page.removeprefix(f"{description}\n\n")
+    tags = tags_of(first(record, (field.lower(),) if field else TAG_KEYS), settings.tag_separator)
     document = Document(
         url=text_of(record, *URL_KEYS),
         title=text_of(record, *TITLE_KEYS)
         or (text_of(metadata, "title") if isinstance(metadata, dict) else ""),
         description=description,
         page=page,
-        tags=tags_of(first(record, (field.lower(),) if field else TAG_KEYS)),
+        tags=tags,
         date=date_of(first(record, DATE_KEYS), file),
         path=text_of(record, "local_path") or None,
-        private=is_true(record.get("private")),
+        private=is_private(record.get("private")),
     )
     if isinstance(record.get("extras"), dict):
         document.extras = record["extras"]
+    for key in ("notes", "folder"):
+        if isinstance(record.get(key), str) and record[key]:
+            document.extras[key] = record[key].split("/") if key == "folder" else record[key]
     if isinstance(record.get("states"), dict):
         try:
             document.states = convert(record["states"], dict[str, LabelState])
         except ValidationError as error:
             raise BadRecordError("has label states that Graffiti does not know") from error
-    return document
+    if document.url and not document.page and NOT_A_PAGE.match(document.url):
+        return Problem(where, NOT_A_PAGE_CAUSE, harmless=True)
+    return tidy(document, where, settings)

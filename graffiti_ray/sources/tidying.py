@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from html import unescape
 
 from msgspec import convert, msgpack, to_builtins
 
@@ -10,6 +11,7 @@ from graffiti_ray.document import Document, Problem, fold_tag
 from graffiti_ray.sources.settings import SourceSettings
 
 SURROGATE = re.compile(r"[\ud800-\udfff]")
+ENTITY = re.compile(r"&#?\w{1,32};")
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
 
 
@@ -19,6 +21,10 @@ def tidy(document: Document, where: str, settings: SourceSettings) -> Document |
     if not (document.url or document.path or document.title.strip() or document.text.strip()):
         return Problem(where, "has no URL, title or text")
     tags = distinct_tags(document.tags)
+    if document.states:
+        # Graffiti's own tags must never come back as a person's.
+        written = {fold_tag(t) for t, state in document.states.items() if state == "written"}
+        tags = [tag for tag in tags if fold_tag(tag) not in written]
     if len(tags) > settings.max_tags:
         return Problem(where, f"has over {settings.max_tags} tags (the setting max_tags)")
     if any(len(tag) > settings.max_tag_length for tag in tags):
@@ -57,6 +63,11 @@ def distinct_tags(tags: Iterable[str]) -> list[str]:
         if spelling := CONTROL.sub("", " ".join(tag.split())).strip():
             spellings.setdefault(fold_tag(spelling), spelling)
     return list(spellings.values())
+
+
+def unescape_entities(text: str) -> str:
+    """Only those with their semicolon, so that "?a=1&copy=2" stays as it is."""
+    return ENTITY.sub(lambda match: unescape(match[0]), text) if "&" in text else text
 
 
 def one_line(text: str) -> str:

@@ -1,0 +1,48 @@
+"""For people who filed instead of tagging: folders as tags, and a hint that this is possible."""
+
+from collections.abc import Iterable, Iterator
+
+from graffiti_ray.document import Document, fold_tag
+from graffiti_ray.sources.records import Item
+from graffiti_ray.sources.settings import ReadOptions
+from graffiti_ray.sources.tidying import tidy
+
+# What browsers and apps call the places that the user did not choose.
+BUILT_IN_FOLDERS = {
+    *("bookmarks", "bookmarks bar", "bookmarks menu", "bookmarks toolbar", "other bookmarks"),
+    *("mobile bookmarks", "favorites", "favourites", "favorites bar", "favourites bar"),
+    *("other favorites", "reading list", "imported", "unsorted", "unsorted bookmarks"),
+    *("unlabeled", "unread", "archive", "starred", "mozilla firefox", "new folder"),
+    *("lesezeichenleiste", "weitere lesezeichen", "favoris", "barre de favoris", "menu signets"),
+    *("barra de marcadores", "otros marcadores", "ブックマーク バー", "书签栏"),
+}
+
+
+def filed(items: Iterable[Item], options: ReadOptions, hints: list[str]) -> Iterator[Item]:
+    has_tags = has_folders = has_categories = False
+    for item in items:
+        if isinstance(item, Document):
+            has_tags = has_tags or bool(item.tags)
+            if not has_tags:
+                has_folders = has_folders or bool(_chosen_folders(item))
+                categories = _names(item, "categories")
+                has_categories = has_categories or bool(set(categories) - {"Uncategorized"})
+            if options.folders_as_tags and (folders := _chosen_folders(item)):
+                item.tags = [*item.tags, *folders]
+                item.extras["folders_as_tags"] = True
+                item = tidy(item, item.url or item.path or item.title, options.settings)
+        yield item
+    if has_folders and not has_tags and not options.folders_as_tags:
+        hints.append("There are folders but no tags: --folders-as-tags learns the folders' names.")
+    if has_categories and not has_tags:
+        hints.append("There are categories but no tags: --tag-field categories learns those.")
+
+
+def _names(document: Document, extra: str) -> list[str]:
+    names = document.extras.get(extra)
+    return [str(name) for name in names] if isinstance(names, list) else []
+
+
+def _chosen_folders(document: Document) -> list[str]:
+    folders = _names(document, "folder") + _names(document, "lists")
+    return [name for name in folders if fold_tag(name) not in BUILT_IN_FOLDERS]

@@ -1,0 +1,22 @@
+"""Reading a source in one call."""
+
+from graffiti_ray.document import Document, Problem
+from graffiti_ray.sources.reading import ReadOptions, open_source
+
+
+def items(spec, **options):
+    return list(open_source(str(spec), ReadOptions(**options)))
+
+
+def documents(spec, **options):
+    return [item for item in items(spec, **options) if isinstance(item, Document)]
+
+
+def problems(spec, **options):
+    return [item for item in items(spec, **options) if isinstance(item, Problem)]
+
+
+def hints(spec, **options):
+    source = open_source(str(spec), ReadOptions(**options))
+    list(source)
+    return " ".join(source.hints)
