@@ -45,6 +45,7 @@ def add(
         tag_field=tag_field,
         no_fetch=no_fetch,
         allow_hosts=allow_host,
+        older_pages=True,
     )
     if dry_run:
         _preview(inputs, as_json)

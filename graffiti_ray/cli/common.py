@@ -91,4 +91,8 @@ def settings_at(path: Path | None) -> Settings:
 def fetch_settings(settings: Settings, allow_hosts: list[str] | None) -> FetchSettings:
     from msgspec.structs import replace
 
-    return replace(settings.fetch, allow_hosts=(*settings.fetch.allow_hosts, *(allow_hosts or ())))
+    from graffiti_ray.crawl.addresses import Allowance
+
+    hosts = (*settings.fetch.allow_hosts, *(allow_hosts or ()))
+    Allowance(hosts)  # refuses a mistyped one before anything is stored
+    return replace(settings.fetch, allow_hosts=hosts)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from graffiti_ray.cli.common import fetch_settings
 from graffiti_ray.cli.output import counted, say
+from graffiti_ray.crawl.addresses import host_of
 from graffiti_ray.document import Concept, Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
@@ -35,16 +36,18 @@ class Inputs:
         tag_field: str | None = None,
         no_fetch: bool = False,
         allow_hosts: list[str] | None = None,
+        older_pages: bool = False,  # of a typed feed
     ) -> None:
         self.fetch = not no_fetch
-        self.fetch_settings = fetch_settings(settings, [*(allow_hosts or ()), *_typed_hosts(specs)])
+        urls = list(dict.fromkeys(filter(is_web_url, specs)))
+        typed_hosts = filter(None, map(host_of, urls))
+        self.fetch_settings = fetch_settings(settings, [*(allow_hosts or ()), *typed_hosts])
         options = ReadOptions(
             settings.sources, format=format, folders_as_tags=folders_as_tags, tag_field=tag_field
         )
-        self.sources = [
-            self._open_url(spec) if is_web_url(spec) else open_source(spec, options)
-            for spec in specs
-        ]
+        sources = {spec: open_source(spec, options) for spec in specs if spec not in urls}
+        sources |= self._read_urls(urls, settings, settings.crawl.feed_pages if older_pages else 1)
+        self.sources = [sources[spec] for spec in specs]
         self.concepts: list[Concept] = []
         self.skipped: Counter[str] = Counter()  # by cause
         self._documents = self._faults = self._named = 0
@@ -113,19 +116,17 @@ class Inputs:
             self._faults += 1
             self.name(f"Skipped {problem.where}: {problem.cause}")
 
-    def _open_url(self, url: str) -> Source:
-        if not self.fetch:
-            return Source(Origin("once", url), lambda hints: iter([Document(url)]))
-        from graffiti_ray.crawl.direct import read_url
+    def _read_urls(self, urls: list[str], settings: Settings, pages: int) -> dict[str, Source]:
+        """All at once, so that they are fetched side by side and a site is asked politely."""
+        readings: list[tuple[Origin, list[Document | Problem]]]
+        if urls and self.fetch:
+            from graffiti_ray.crawl.direct import read_urls
 
-        origin, items = read_url(url, self.fetch_settings)
-        return Source(origin, lambda hints: iter(items))
+            readings = read_urls(urls, self.fetch_settings, settings.sources, pages)
+        else:
+            readings = [(Origin("once", "typed"), [Document(url)]) for url in urls]
 
+        def source(origin: Origin, items: list[Document | Problem]) -> Source:
+            return Source(origin, lambda hints: iter(items))
 
-def _typed_hosts(specs: Sequence[str]) -> list[str]:
-    from urllib.parse import urlsplit
-
-    try:
-        return [host for spec in specs if is_web_url(spec) and (host := urlsplit(spec).hostname)]
-    except ValueError as error:
-        raise SourceError(f"That is no valid URL: {error}.") from error
+        return {url: source(*reading) for url, reading in zip(urls, readings, strict=True)}

@@ -41,6 +41,7 @@ def run(
         tag_field=tag_field,
         no_fetch=no_fetch,
         allow_hosts=allow_host,
+        older_pages=True,
     )
     opened = common.open_store(store, create=True)
     with attach(opened, address, say) as system:

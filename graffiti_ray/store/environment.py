@@ -13,6 +13,7 @@ import lmdb
 from graffiti_ray.errors import StoreError
 
 MAP_SIZE = 1 << 40  # address space only: the file grows as it fills
+REMEDY = "try `graffiti check --repair`, else restore a backup."
 Transaction = Any  # lmdb.Transaction
 
 
@@ -76,9 +77,7 @@ class Environment:
             lmdb.PageNotFoundError,
             lmdb.VersionMismatchError,
         ) as error:
-            raise DamagedError(
-                f"{self.path} is damaged: try `graffiti check --repair`, else restore a backup."
-            ) from error
+            raise DamagedError(f"{self.path} is damaged: {REMEDY}") from error
         except lmdb.Error as error:
             # A write that a full disk cuts short comes back as a plain I/O error.
             raise StoreError(
