@@ -101,7 +101,9 @@ class Hosts:
         wait_for(lambda: "Server listening" in log.read_text(), 30)
 
     def power_off(self, host):
-        unshare = self._booted.pop(host)
+        unshare = self._booted.pop(host, None)
+        if unshare is None:
+            return
         for first_process in psutil.Process(unshare.pid).children():
             first_process.kill()  # the kernel ends the rest of its namespace
         unshare.wait()
@@ -188,7 +190,7 @@ class Hosts:
             "export RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9/\n"
             "export RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0\n"
             f"export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1 PIP_FIND_LINKS={self._wheels}\n"
-            "export PIP_NO_COMPILE=0 PIP_DISABLE_PIP_VERSION_CHECK=1\n"
+            "export PIP_DISABLE_PIP_VERSION_CHECK=1\n"
             f'ray() {{ {python} {self.folder}/ray_wrapper.py "$@"; }}\n'
         )
 
