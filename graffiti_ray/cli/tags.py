@@ -155,6 +155,7 @@ def merge(
         if undo:
             done = changes.unmerge(book, named, uses)
         else:
+            changes.refuse_lists(named[:-1], book, uses)
             done = changes.merge(book, named[:-1], named[-1], uses)
         edit.set_value("tag book", book)
     _report(done, "{tag} is apart from {into} again" if undo else "{tag} counts as {into}", as_json)
@@ -174,6 +175,8 @@ def ignore(
 
     with _changing(store, names) as (_, edit, named, uses):
         book = edit.book()
+        if not undo:
+            changes.refuse_lists(named, book, uses)
         done = changes.ignore(book, named, uses, undo=undo)
         edit.set_value("tag book", book)
     _report(done, "{tag} is no longer ignored" if undo else "{tag} is ignored", as_json)
@@ -196,11 +199,15 @@ def _changing(path: Path | None, names: list[str]) -> Iterator[tuple[Store, Edit
 
 
 def _report(changes: list[RuleChange], sentence: str, as_json: bool) -> None:
+    from graffiti_ray.document import fold_tag
+
     if as_json:
         print_json(changes)
         return
     for change in changes:
         outcome = sentence.format(tag=f"“{change.tag}”", into=f"“{change.into}”")
+        if change.into and fold_tag(change.tag) == fold_tag(change.into):
+            outcome = f"“{change.tag}” is one tag in upper and lower case"
         already = "" if change.changed else ", as before"
         print(plain(f"{outcome}{already} ({counted(change.documents, 'document')})."), flush=True)
     if any(change.changed and not change.documents for change in changes):
@@ -213,13 +220,14 @@ def _review(
     path: Path | None, name: str, names: list[str], decision: Decision, *, undo: bool, as_json: bool
 ) -> None:
     from graffiti_ray.suggesting import rejected_tags
-    from graffiti_ray.tidying.changes import decide, take_back
+    from graffiti_ray.tidying.changes import decide, refuse_lists, take_back
 
-    with _changing(path, names) as (store, edit, named, _):
+    with _changing(path, names) as (store, edit, named, uses):
         record, book = edit.find(name), edit.book()
         if undo:
             take_back(edit, record, named, decision)
         else:
+            refuse_lists(named, book, uses)
             decide(edit, record, named, decision, store.settings.sources.max_tags)
     kept, rejected = book.topics(record), rejected_tags(record, book)
     if as_json:

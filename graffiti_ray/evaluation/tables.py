@@ -10,6 +10,7 @@ Table = list[list[str]]
 CURVES = {"hit": "top-k accuracy", "recall": "tag recall", "precision": "tag precision"}
 HEADLINE = ("P@1", "F1@5", "nDCG@5")
 COMMONEST_TAGS = 10
+FEW = 50
 
 
 def percent(share: float | None) -> str:
@@ -56,8 +57,9 @@ def tally_table(tallies: Mapping[str, Tally]) -> Table:
 
 
 def in_plain_words(trial: Trial) -> str:
+    caveat = " With so few test documents, this is rough." if len(trial.cases) < FEW else ""
     return (
         f"With {trial.model}, the first suggestion was right for {percent(trial.metrics['P@1'])}"
         f" of the documents, and the first 6 held {percent(trial.metrics['recall@6'])}"
-        " of a document's tags."
+        f" of a document's tags.{caveat}"
     )

@@ -42,6 +42,13 @@ def usual_spelling(tag: str, uses: Uses) -> str:
     return use.tag if (use := uses.get(fold_tag(tag))) else tag
 
 
+def refuse_lists(tags: Sequence[str], book: TagBook, uses: Uses) -> None:
+    """A tag may hold a comma, but an unknown one that does is most likely two."""
+    for tag in tags:
+        if "," in tag and fold_tag(tag) not in uses and tag not in book.uris:
+            raise UsageError(f"No tag is called “{tag}”: separate tags with spaces, not commas.")
+
+
 def decide(
     edit: Edit, record: Record, tags: Sequence[str], decision: Decision, max_tags: int
 ) -> None:
@@ -74,8 +81,11 @@ def take_back(edit: Edit, record: Record, tags: Sequence[str], decision: Decisio
 def merge(book: TagBook, tags: Sequence[str], into: str, uses: Uses) -> list[RuleChange]:
     if book.concepts and not book.is_topic(book.shown(into)):
         raise UsageError(f"“{into}” is not in the vocabulary: merge into a tag that is.")
-    if fold_tag(book.merged(into)) in book.ignored:
-        raise UsageError(f"“{into}” is ignored: ignore the others too, or undo that first.")
+    for tag in (*tags, book.merged(into)):
+        if fold_tag(tag) in book.ignored:
+            raise UsageError(f"“{tag}” is ignored: undo that first, with `tags ignore --undo`.")
+    if fold_tag(into) in book.merges and fold_tag(book.merged(into)) in map(fold_tag, tags):
+        raise UsageError(f"“{into}” was merged into “{book.merged(into)}”: undo that first.")
     changes = []
     for tag in tags:
         # Tags that differ only in case are one already.

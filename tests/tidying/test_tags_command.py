@@ -96,7 +96,9 @@ def test_accept_and_reject_are_stored_and_undone(store):
     ("arguments", "message"),
     [
         (("merge", "js"), "the one that stays"),
-        (("merge", "misc", "javascript", "js"), "already stands for"),
+        (("merge", "misc", "javascript", "js"), "undo that first"),
+        (("merge", "misc", "unwanted"), "is ignored"),
+        (("accept", URL, "bread,", "rye"), "not commas"),
         (("merge", "--undo", "misc"), "was not merged"),
         (("ignore", "misc", "js"), "was merged into"),
         (("ignore", "--undo", "misc"), "is not ignored"),
@@ -110,6 +112,7 @@ def test_accept_and_reject_are_stored_and_undone(store):
 def test_a_refusal_changes_nothing(store, arguments, message):
     with store.documents.editing_book() as book:
         book.merge("js", "javascript")
+        book.ignored = ["unwanted"]
     before = fingerprint(store)
     done = tags(store, *arguments, check=False)
     assert done.returncode == 2 and message in done.stderr
