@@ -37,7 +37,12 @@ def serve(
     allow_host: AllowHostOption = None,
     store: StoreOption = None,
 ) -> None:
-    """Serve the review page and the HTTP APIs."""
+    """Serve the review page and the HTTP APIs.
+
+    \b
+    Example:
+      graffiti serve --port 8080
+    """
     from msgspec.structs import replace
 
     from graffiti_ray.web.server import run_server

@@ -34,7 +34,7 @@ def check_exposure(settings: ServeSettings) -> None:
         )
     if settings.token is not None and not GOOD_TOKEN.fullmatch(settings.token):
         raise UsageError(
-            f"The token needs at least 16 ASCII characters and no spaces. This makes one: {MAKE_TOKEN}"
+            f"A token has 16 or more ASCII characters and no space. This makes one: {MAKE_TOKEN}"
         )
 
 

@@ -95,7 +95,7 @@ async def status(service: Service) -> Status:
         untagged=survey.untagged.count(True),
         tags=sum(documents > 0 for _, documents in survey.tags.values()),
         model=read_published(service.store),
-        current=is_current(service.store),
+        current=is_current(service.store.reloaded()),
         running=system is not None,
         system=system,
         commands=list(service.commands.latest.values()),

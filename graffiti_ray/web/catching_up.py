@@ -3,31 +3,34 @@
 import asyncio
 import time
 
+from msgspec.structs import replace
+
+from graffiti_ray.errors import StoreError
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.published import is_current
+from graffiti_ray.store.published import model_fingerprint, read_published
 from graffiti_ray.store.running import read_status
+from graffiti_ray.system.retraining import RetrainPolicy
 from graffiti_ray.web.commands import Commands
 
-LOOKS = 5  # in one quiet period
-PATIENCE = 30  # quiet periods after which changes that never pause are learnt anyway
+LOOKS = 10  # in one quiet period
 
 
-async def catch_up(store: Store, commands: Commands, quiet_s: float) -> None:
+async def catch_up(opened: Store, commands: Commands, quiet_s: float) -> None:
     """Watches the store and not the requests, so feedback from before a crash counts too."""
-    seen = tried = None
-    changed_at = settled_at = rest_until = time.monotonic()
+    policy, tried = RetrainPolicy(time.monotonic()), None
     while True:
         await asyncio.sleep(quiet_s / LOOKS)
-        with store.documents.reading() as view:
-            fingerprint = view.fingerprint()
-        now = time.monotonic()
-        if fingerprint != seen:
-            seen, changed_at = fingerprint, now
-        # A running system trains by itself, and a failure would only repeat.
-        if fingerprint == tried or commands.busy or is_current(store) or read_status(store):
-            settled_at = now
-        elif now >= max(rest_until, min(changed_at + quiet_s, settled_at + PATIENCE * quiet_s)):
+        try:
+            store = opened.reloaded()  # `train` will read the settings as they are now
+        except StoreError:
+            continue
+        with opened.documents.reading() as view:
+            fingerprint = model_fingerprint(store, view.fingerprint())
+            changes = view.value("changes", int, 0)
+        now, settings = time.monotonic(), replace(store.settings.system, retrain_quiet_s=quiet_s)
+        due = policy.is_due(now, fingerprint, changes, read_published(store), settings)
+        # A failure would only repeat, and a running system trains by itself.
+        if due and fingerprint != tried and not commands.busy and not read_status(store):
             tried = fingerprint
             await commands.launch("train", background=True)
-            settled_at = time.monotonic()
-            rest_until = settled_at + (settled_at - now)  # train half of the time at most
+            policy.note_training(now, time.monotonic(), failed=False)

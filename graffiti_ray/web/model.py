@@ -73,7 +73,7 @@ class ServedModel:
     async def suggest(self, queries: Sequence[Query], options: Options) -> Suggestions:
         tagger, loop = await self.tagger(), asyncio.get_running_loop()
         size = sum(map(_size, queries))
-        if size > TURN_CHARACTERS:
+        if size > TURN_CHARACTERS or options.explain:
             job = partial(tagger.suggest_batch, queries, **options._asdict())
             return await loop.run_in_executor(self._big_jobs, job)
         if not self._waiting:

@@ -1,12 +1,14 @@
 """Putting the server together, and running it until it is told to stop."""
 
 import asyncio
+import logging
 import os
 import signal
 import sys
 from collections.abc import Callable
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.errors import GraffitiError
@@ -35,6 +37,7 @@ def run_server(
     notify: Callable[[str], None],
 ) -> None:
     check_exposure(settings)
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     sys.setswitchinterval(SWITCH_SECONDS)
     asyncio.run(_serve(Service(store, settings, fetching, notify)))
 
@@ -47,6 +50,11 @@ def make_app(service: Service) -> web.Application:
     app.add_routes([web.get(OPENAPI_PATH, _send_description), *annif.routes])
     app.add_routes(web.get(path, page.send_file) for path in page.FILES)
     return app
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """A client that speaks no HTTP has had its 400, and needs no traceback in the log."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
 
 
 async def _send_description(request: web.Request) -> web.Response:
@@ -64,10 +72,10 @@ async def _serve(service: Service) -> None:
     service.notify(
         f"Serving the review page and the APIs at {await _listen(runner, service.settings)}"
     )
-    chores = [asyncio.create_task(service.model.refresh())]
-    if service.store.settings.system.auto_train:
-        watching = catch_up(service.store, service.commands, service.settings.catch_up_s)
-        chores.append(asyncio.create_task(watching))
+    chores = [
+        asyncio.create_task(service.model.refresh()),
+        asyncio.create_task(catch_up(service.store, service.commands, service.settings.catch_up_s)),
+    ]
     await stopping.wait()
     await asyncio.gather(runner.cleanup(), service.commands.close())
     for chore in chores:

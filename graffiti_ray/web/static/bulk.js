@@ -50,7 +50,7 @@ function draw() {
   const items = chosen();
   const pairs = items.flatMap((item) => item.tags.map((tag) => ({ item, ...tag })));
   const weakest = pairs.sort((one, other) => one.score - other.score).slice(0, SAMPLE);
-  const progress = `Looked through ${number(search.searched)} of ${counted(search.total, "document")}…`;
+  const progress = !search.total ? "Looking…" : `Looked through ${number(search.searched)} of ${counted(search.total, "document")}…`;
   fill(byId("bulk-percent"), `${level.value}%`);
   fill(
     byId("bulk-summary"),

@@ -6,12 +6,15 @@ import { counted, fill, fold, h, isWebUrl, link, percent } from "./dom.js";
 import { marked } from "./evidence.js";
 
 const NUMBERED = 9;
+const ALWAYS_SHOWN = 3;
+const WORTH_A_LOOK = 0.03;
 const PAST = { accept: "accepted", reject: "rejected", clear: "cleared" };
 
 /** `subject` names the document in feedback. Doubted tags come first. */
 export function toEntry(item, subject) {
   const held = (item.held ?? []).map((tag) => ({ ...tag, held: true }));
-  const rows = [...held.filter((tag) => tag.doubtful), ...item.tags, ...held.filter((tag) => !tag.doubtful)];
+  const offered = item.tags.filter((tag, rank) => rank < ALWAYS_SHOWN || tag.score >= WORTH_A_LOOK);
+  const rows = [...held.filter((tag) => tag.doubtful), ...offered, ...held.filter((tag) => !tag.doubtful)];
   return { ...item, subject, rows, chosen: 0 };
 }
 
@@ -120,6 +123,8 @@ export class Card {
     );
     const absent = problem ? `The page was not read: ${problem}.` : "Only its title and address are known.";
     fill(this.text, text ? marked(text, "text", explanation) : h("p", { class: "quiet" }, absent));
+    // On a phone the text has a small frame of its own.
+    this.text.scrollTop = (this.text.querySelector("mark")?.offsetTop ?? 0) - this.text.clientHeight / 2;
     const focused = [...this.rows.querySelectorAll("button")].indexOf(document.activeElement);
     fill(this.rows, rows.map((row, index) => this.row(row, index)));
     if (!rows.length) fill(this.rows, h("li", { class: "quiet" }, "No suggestions for this one."));
@@ -167,9 +172,8 @@ export class Card {
 function reasons(row) {
   if (row?.doubtful) return h("p", {}, `Documents like this one hardly ever have the tag “${row.tag}”.`);
   const { terms = [], mentions = [], similar = [] } = row?.explanation ?? {};
-  const named = `${mentions.length === 1 ? "once" : `${mentions.length} times`}`;
   const found = [
-    mentions.length && h("p", {}, h("mark", { class: "mention" }, "Named"), ` ${named} in the document`),
+    mentions.length && h("p", {}, h("mark", { class: "mention" }, "Named"), " in the document"),
     terms.length && h("p", { class: "terms" }, terms.map((term) => h("mark", { class: "term" }, term))),
     similar.length && [
       h("h3", {}, "Similar documents with this tag"),

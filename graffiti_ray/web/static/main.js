@@ -42,7 +42,7 @@ function onKey(event) {
 
 addEventListener("hashchange", route);
 addEventListener("keydown", onKey);
-addEventListener("firstmodel", reload);
+addEventListener("firstmodel", reload); // the queue can have suggestions now
 // After a click with the mouse, Enter means what the page says and not that button again.
 addEventListener("click", (event) => event.detail && document.activeElement.closest("button, a")?.blur());
 document.addEventListener("visibilitychange", poll);

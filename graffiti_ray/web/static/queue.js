@@ -36,7 +36,6 @@ export const queueView = (kind) => ({
   },
 });
 
-/** The first model has come, so the queue can have suggestions now. */
 export function reload() {
   if (queue.kind) start(queue.kind);
 }

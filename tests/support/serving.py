@@ -1,0 +1,91 @@
+"""The real server as a process, on a store that was trained without Ray."""
+
+import re
+import time
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import requests
+from msgspec import convert
+
+from graffiti_ray.document import Document
+from graffiti_ray.identity import url_key
+from graffiti_ray.store import published
+from tests.support.cli import launch, wait_for
+from tests.support.corpus import build_corpus, train_tagger
+from tests.support.filled_store import filled_store
+
+NO_TRAINING = "[system]\nauto_train = false\n"
+BREAD = "Knead the sourdough, let the dough rise with yeast, and bake the loaf in a hot oven."
+
+
+def trained_store(path, records, uris=None):
+    """`uris` maps the labels of a vocabulary to their URIs."""
+    store = filled_store(path, convert(records, list[Document]))
+    if uris:
+        with store.documents.editing_book() as book:
+            book.concepts = {uri: label for label, uri in uris.items()}
+    publish_model(store, records, uris)
+    return store
+
+
+def publish_model(store, records, uris=None):
+    folder, corpus = published.new_model_folder(store), build_corpus(records, uris)
+    corpus.keys = [url_key(key) for key in corpus.keys]
+    train_tagger(corpus, folder)
+    with store.documents.reading() as view:
+        fingerprint = published.model_fingerprint(store, view.fingerprint())
+    last = published.read_published(store)
+    tagged = sum(bool(record.get("tags")) for record in records)
+    counts = len(records), len(records), tagged, len(corpus.tags)
+    version = last.version + 1 if last else 1
+    published.publish(
+        store, folder, published.Published(version, fingerprint, *counts, time.time())
+    )
+
+
+class Server(SimpleNamespace):
+    def send(self, method, path, **options):
+        with requests.Session() as session:
+            session.trust_env = False  # no proxy
+            return session.request(method, self.url + path.lstrip("/"), timeout=120, **options)
+
+    def get(self, path, **query):
+        return _checked(self.send("GET", path, params=query))
+
+    def post(self, path, **body):
+        return _checked(self.send("POST", path, json=body))
+
+    def suggested(self, **body):
+        return [found["tag"] for found in self.post("/api/suggest", **body)["tags"]]
+
+
+def _checked(response):
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def refusal(response):
+    """The status and the sentence."""
+    assert response.headers["Content-Type"] == "application/problem+json", response.text
+    assert response.json()["status"] == response.status_code
+    return response.status_code, response.json()["detail"]
+
+
+@contextmanager
+def serving(path, *options, settings=NO_TRAINING):
+    (path / "graffiti.toml").write_text(settings)
+    log = path.with_name(f"{path.name}.log")
+    with log.open("w") as output:
+        process = launch(
+            "serve", "--port", 0, "--store", path, *options, stderr=output, stdout=output
+        )
+    try:
+        wait_for(lambda: "\n" in log.read_text() or process.poll() is not None)
+        found = re.search(r"http://\S+:(\d+)/", log.read_text())
+        assert found, log.read_text()
+        yield Server(url=found[0], port=int(found[1]), process=process, path=path, log=log)
+    finally:
+        process.terminate()
+        process.wait()
+    assert "Traceback" not in log.read_text(), log.read_text()

@@ -1,0 +1,151 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import psutil
+import pytest
+
+from graffiti_ray import Tagger
+from graffiti_ray.store.layout import Store, create_store
+from tests.support.cli import posts, wait_for
+from tests.support.serving import BREAD, publish_model, refusal, serving
+
+PAGE = f"<title>Weekend</title><script>telescope comet</script><main><p>{BREAD}</p></main>"
+
+
+@pytest.fixture
+def site():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            if self.path == "/slow":
+                server.release.wait()
+            self.send_response(200 if self.path in ("/bread", "/slow") else 404)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(PAGE.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.release = [], threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        yield server
+        server.release.set()
+        server.shutdown()
+
+
+def test_the_server_says_what_the_tagger_says(reader):
+    expected = Tagger.load(reader.path).suggest(BREAD, k=4)
+    tags = reader.post("/api/suggest", text=BREAD, k=4)["tags"]
+    assert [(t["tag"], t["verdict"]) for t in tags] == [(t.tag, t.verdict) for t in expected]
+    assert [t["score"] for t in tags] == pytest.approx([t.score for t in expected])
+    assert tags[0]["tag"] == "baking"
+
+
+def test_html_is_read_as_its_article(reader):
+    result = reader.post("/api/suggest", html=PAGE, explain=True)
+    assert (result["title"], result["text"]) == ("Weekend", BREAD)
+    assert result["tags"][0]["tag"] == "baking"
+
+
+def test_a_stored_url_needs_no_fetch_and_mentions_point_into_the_text(reader):
+    result = reader.post("/api/suggest", url="http://NEW.example/bread?utm_source=x", explain=True)
+    mentions = result["tags"][0]["explanation"]["mentions"]
+    assert {result[m["field"]][m["start"] : m["end"]] for m in mentions} == {"Baking", "baking"}
+
+
+def test_given_tags_are_not_suggested(reader):
+    assert "baking" not in reader.suggested(text=BREAD, given=["Baking"], k=5)
+
+
+def test_a_batch_keeps_its_order_and_a_missing_page_costs_only_itself(reader):
+    documents = [{"text": "telescope comet orbit"}, {"url": "https://x.example/"}, {"text": BREAD}]
+    first, missing, last = reader.post("/api/suggest-batch", documents=documents, k=1)["results"]
+    assert [first["tags"][0]["tag"], last["tags"][0]["tag"]] == ["astronomy", "baking"]
+    assert "--no-fetch" in missing["problem"]
+
+
+def test_requests_at_once_each_get_their_own_answer(reader):
+    asked = [
+        {"text": post["text"] * (1000 if number == 7 else 1), "k": 1 + number % 3}
+        for number, post in enumerate(posts(60, seed=5))
+    ]
+    with ThreadPoolExecutor(20) as pool:
+        together = list(pool.map(lambda body: reader.suggested(**body), asked))
+    assert together == [reader.suggested(**body) for body in asked]
+
+
+def test_the_serving_process_never_loads_ray(reader):
+    reader.get("/api/status"), reader.get("/api/queue")
+    mapped = [mapping.path for mapping in psutil.Process(reader.process.pid).memory_maps()]
+    assert any("numpy" in path for path in mapped)
+    assert not any("_raylet" in path for path in mapped)
+
+
+def test_a_url_in_a_request_reaches_no_private_address(store_path, site):
+    with serving(store_path) as server:
+        response = server.send("POST", "/api/suggest", json={"url": f"{site.url}/bread"})
+        status, detail = refusal(response)
+    assert (status, site.asked) == (422, [])
+    assert "--allow-host" in detail
+
+
+def test_urls_are_fetched_and_a_slow_one_blocks_nothing(store_path, site):
+    with serving(store_path, "--allow-host", "127.0.0.1") as server, ThreadPoolExecutor() as pool:
+        slow = pool.submit(server.suggested, url=f"{site.url}/slow")
+        wait_for(lambda: "/slow" in site.asked)
+        assert server.suggested(text=BREAD)[0] == "baking"
+        assert server.suggested(url=f"{site.url}/bread")[0] == "baking"
+        gone = server.post("/api/suggest", url=f"{site.url}/gone", title="Comet and telescope", k=1)
+        assert (gone["tags"][0]["tag"], "404" in gone["problem"]) == ("astronomy", True)
+        assert not slow.done()
+        site.release.set()
+        assert slow.result()[0] == "baking"
+
+
+def test_new_models_are_picked_up_with_no_dropped_request(server):
+    store, done = Store(server.path), threading.Event()
+
+    def keep_asking():
+        answers = {server.suggested(text=BREAD)[0]}
+        while not done.is_set():
+            answers.add(server.suggested(text=BREAD)[0])
+        return answers
+
+    with ThreadPoolExecutor() as pool:
+        askers = [pool.submit(keep_asking) for _ in range(2)]
+        try:
+            for name in ("bread", "loaves", "bakery"):
+                renamed = [
+                    post | {"tags": [tag.replace("baking", name) for tag in post["tags"]]}
+                    for post in posts(60)
+                ]
+                publish_model(store, renamed)
+                assert server.suggested(text=BREAD)[0] == name
+        finally:
+            done.set()
+    assert askers[0].result() | askers[1].result() <= {"baking", "bread", "loaves", "bakery"}
+    assert server.get("/api/health") == {"ok": True, "model": 4}
+
+
+def test_a_model_that_cannot_be_read_leaves_the_last_in_service(server):
+    before = server.suggested(text=BREAD)
+    broken = server.path / "models" / "broken"
+    broken.mkdir()
+    (broken / "published.json").write_bytes((server.path / "model/published.json").read_bytes())
+    (server.path / "next").symlink_to(broken)
+    (server.path / "next").replace(server.path / "model")
+    assert server.suggested(text=BREAD) == before
+    assert "Cannot load the published model" in server.log.read_text()
+
+
+def test_without_a_model_it_says_to_train(tmp_path):
+    create_store(tmp_path / "store")
+    with serving(tmp_path / "store", "--no-fetch") as server:
+        status, detail = refusal(server.send("POST", "/api/suggest", json={"text": BREAD}))
+        assert (status, "graffiti train" in detail) == (503, True)
+        assert server.get("/api/queue") == {"items": [], "after": None, "searched": 0, "total": 0}
+        assert server.get("/v1/projects/graffiti")["is_trained"] is False
