@@ -1,25 +1,108 @@
 """The central actor through which workers on any host reach the documents."""
 
+import threading
+import time
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import msgpack
+from ray.util.metrics import Gauge
 
+from actors.spawning import actor_log
+from graffiti_ray.errors import StoreError
 from graffiti_ray.store import work
+from graffiti_ray.store.crawl_desk import CrawlDesk, Result
 from graffiti_ray.store.documents import DocumentStore
+from graffiti_ray.store.feed_polls import Poll
+from graffiti_ray.store.follows import FeedState
+from graffiti_ray.store.link_queue import Job, Share
+from graffiti_ray.store.pages import retry_dead_links
+from graffiti_ray.store.predictions import CASES, Prediction, put_predictions, to_predict
+
+REPORT_EVERY_S = 5
+REST_FACTOR = 20  # scoring reads every prediction, so it is done less often as they grow
 
 
 class DocumentRegistry:
     def __init__(self, path: Path) -> None:
-        self._documents = DocumentStore(path)
+        self._path = path
+        self._log = actor_log("registry")
+        self._count = Gauge("graffiti_documents", "Documents in the store")
+        self._depth = Gauge("graffiti_queue_depth", "Documents that wait", ("queue",))
+        self._score = Gauge("graffiti_live_score", "The paper's score; * is all tags", ("tag",))
+        threading.Thread(target=self._keep_house, daemon=True).start()
 
     def __repr__(self) -> str:
         return "DocumentRegistry"
 
-    def lease(self, worker: int, workers: int, first_id: int) -> bytes:
-        """A list of `Leased`, packed: pickling that many objects would take longer."""
-        with self._documents.reading() as view:
-            return msgpack.encode(work.lease(view, worker, workers, first_id))
+    # Not in the constructor: Ray repeats a failing one for ever, and nobody would hear why.
+    @cached_property
+    def _documents(self) -> DocumentStore:
+        return DocumentStore(self._path)
 
-    def point_to_shard(self, shard: str, done: list[tuple[int, bytes]]) -> None:
+    @cached_property
+    def _desk(self) -> CrawlDesk:
+        return CrawlDesk(self._documents)
+
+    def lease(self, worker: int, workers: int, first_id: int) -> tuple[bytes, dict[int, int]]:
+        """A list of `Leased`, packed since pickling would take longer, and which to predict."""
+        with self._documents.reading() as view:
+            leased = work.lease(view, worker, workers, first_id)
+            return msgpack.encode(leased), to_predict(view, leased)
+
+    def point_to_shard(
+        self, shard: str, done: list[tuple[int, bytes]], predictions: dict[int, Prediction]
+    ) -> None:
         with self._documents.editing() as edit:
+            put_predictions(edit, (id for id, _ in done), predictions)
             work.point_to_shard(edit, shard, done)
+
+    def before_poll(self, tag: str, url: str) -> tuple[FeedState, tuple[str, ...]]:
+        return self._desk.before_poll(tag, url)
+
+    def put_poll(self, poll: Poll) -> int:
+        return self._desk.put_poll(poll)
+
+    def exchange_links(
+        self, results: Sequence[Result], share: Share, held: Mapping[str, Collection[int]]
+    ) -> list[Job]:
+        return self._desk.exchange_links(results, share, held)
+
+    def _keep_house(self) -> None:
+        rest, reported = 0.0, None
+        while True:
+            time.sleep(max(REPORT_EVERY_S, rest))
+            began = time.monotonic()
+            try:
+                with self._documents.editing() as edit:
+                    retry_dead_links(edit, None, time.time())
+                if (figures := self._report()) != reported:
+                    self._log.info(reported := figures)
+            except StoreError:
+                self._log.exception("cannot keep house")
+            rest = REST_FACTOR * (time.monotonic() - began)
+
+    def _report(self) -> str:
+        """Sets the metrics, and gives them as a line for the log."""
+        count = self._documents.environment.count
+        links, pending = count("links"), count("pending")
+        documents = count("pointers") + pending  # every live document is in one of the two
+        self._count.set(documents)
+        self._depth.set(links, {"queue": "fetch"})
+        self._depth.set(pending, {"queue": "tokenise"})
+        return f"documents={documents} links={links} pending={pending} score={self._live_score()}"
+
+    def _live_score(self) -> float | None:
+        with self._documents.reading() as view:
+            if CASES.is_empty(view):
+                return None
+            from graffiti_ray.evaluation.live import Tally, tally_predictions
+
+            tallies = tally_predictions(view)
+        overall = sum(tallies.values(), Tally())
+        busiest = sorted(tallies.items(), key=lambda item: -(item[1].tp + item[1].fn))[:200]
+        for tag, tally in (*busiest, ("*", overall)):
+            if tally.score is not None:
+                self._score.set(tally.score, {"tag": tag})
+        return overall.score and round(overall.score, 3)

@@ -87,15 +87,15 @@ class Supervisor:
 
     @contextmanager
     def polling_round(self, tags: list[str] | None) -> Iterator[Callable[[], int]]:
-        """Yields a count of the workers that have yet to finish it."""
+        """Yields a count of the tags that it has yet to poll."""
         with self._ticking:
             self._round = round = time.time_ns()
             self._rounds[round] = tags
 
         def unfinished() -> int:
-            statuses = self._statuses
-            seats = (seat for seat in self.crew.workers if seat.tags)
-            return sum(s not in statuses or statuses[s].finished_round < round for s in seats)
+            statuses = list(self._statuses.values())
+            polled = {tag for status in statuses for tag, at in status.tags.items() if at >= round}
+            return len(self.crawling - polled)
 
         try:
             yield unfinished

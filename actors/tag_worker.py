@@ -1,7 +1,11 @@
 """Works for the tags that it owns, and keeps its share of the documents in its shard."""
 
-import asyncio
+from __future__ import annotations
 
+import asyncio
+from typing import TYPE_CHECKING
+
+import ray
 from msgspec import msgpack
 from ray.exceptions import RayActorError
 
@@ -12,18 +16,28 @@ from graffiti_ray.store.work import Leased
 from graffiti_ray.system.orders import Orders
 from graffiti_ray.system.placement import HostFolder, Seat
 
+if TYPE_CHECKING:
+    from graffiti_ray.crawl.crawler import Crawler
+    from graffiti_ray.store.predictions import Prediction
+    from graffiti_ray.system.analyzer import Analyzer
+
 PAUSE_AFTER_FAULT_S = 0.5
 
 
 class TagWorker:
+    """The crawler and the analyzer are imported on first need: importing files needs neither."""
+
     def __init__(self, seat: Seat, folder: HostFolder, registry: Handle, cache: Handle) -> None:
         self._seat = seat
         self._folder = folder
         self._registry = registry
         self._cache = cache
         self._orders: Orders | None = None
-        self._status = WorkerStatus(seat.name, seat.host)
+        self._tokenized = 0
+        self._fault: str | None = None
         self._indexing: asyncio.Task[None] | None = None
+        self._crawler: Crawler | None = None
+        self._analyzer: Analyzer | None = None
         self._log = actor_log("worker")
 
     def __repr__(self) -> str:
@@ -34,38 +48,76 @@ class TagWorker:
             self._orders = orders
             if orders.pending and (self._indexing is None or self._indexing.done()):
                 self._indexing = asyncio.create_task(self._index_pending())
-        return self._status
+            await self._crawl(orders)
+        status = WorkerStatus(self._seat.name, self._seat.host, self._fault, self._tokenized)
+        if self._crawler:
+            status.tags = self._crawler.feeds.rounds()
+            status.error = status.error or self._crawler.fault
+        return status
+
+    async def _crawl(self, orders: Orders) -> None:
+        if (crawler := self._crawler) and crawler.settings != orders.settings.fetch:
+            self._crawler = None
+            await crawler.close()
+        if self._crawler is None and (orders.crawling or (orders.links and orders.fetching)):
+            from actors.crawl_services import CrawlServices
+            from graffiti_ray.crawl.crawler import Crawler
+
+            services = CrawlServices(self._registry)
+            self._crawler = Crawler(self._seat.shard, orders.settings.fetch, services)
+        if self._crawler and self._orders:
+            self._crawler.obey(self._orders)
 
     async def _index_pending(self) -> None:
         try:
             first_id = 0
-            while leased := await self._lease(first_id):
-                await self._index(leased)
+            while leased := await self._index_next(first_id):
                 first_id = leased[-1].id + 1
-            self._status.error = None
+            self._fault = None
         except RayActorError:  # it restarts, and the next orders start this over
             await asyncio.sleep(PAUSE_AFTER_FAULT_S)
         except Exception as error:
             self._log.exception("cannot tokenise")
             cause = getattr(error, "cause", error)
-            self._status.error = None if isinstance(cause, RayActorError) else str(cause)
+            self._fault = None if isinstance(cause, RayActorError) else str(cause)
             await asyncio.sleep(PAUSE_AFTER_FAULT_S)
 
-    async def _lease(self, first_id: int) -> list[Leased]:
-        assert self._orders
-        packed = await self._registry.lease.remote(
-            self._orders.worker, self._orders.workers, first_id
-        )
-        return msgpack.decode(packed, type=list[Leased])
-
-    async def _index(self, leased: list[Leased]) -> None:
+    async def _index_next(self, first_id: int) -> list[Leased]:
         """Commits in an order that a crash cannot hurt: term IDs, the shard, the pointer."""
+        orders = self._orders
+        assert orders
+        packed, wanted = await self._registry.lease.remote(orders.worker, orders.workers, first_id)
+        if not (leased := msgpack.decode(packed, type=list[Leased])):
+            return leased
         from graffiti_ray.system.indexing import TokenizedBatch
 
+        predictions = await asyncio.to_thread(self._predict, leased, wanted) if wanted else {}
         batch = await asyncio.to_thread(TokenizedBatch, leased)
         ids = await self._cache.ids.remote(batch.words)
         Shard(self._folder.shard(self._seat.slot)).put(batch.with_ids(ids))
         done = [(document.id, document.digest) for document in leased]
-        await self._registry.point_to_shard.remote(self._seat.shard, done)
-        self._status.tokenized += len(leased)
-        self._log.info("tokenised=%d total=%d", len(leased), self._status.tokenized)
+        await self._registry.point_to_shard.remote(self._seat.shard, done, predictions)
+        self._tokenized += len(leased)
+        figures = len(leased), len(predictions), self._tokenized
+        self._log.info("tokenised=%d predicted=%d total=%d", *figures)
+        return leased
+
+    def _predict(self, leased: list[Leased], wanted: dict[int, int]) -> dict[int, Prediction]:
+        from graffiti_ray.system.analyzer import Analyzer
+
+        assert self._orders
+        version, model = self._orders.model_version, self._orders.settings.crawl.live_model
+        try:
+            if self._analyzer is None:
+                self._analyzer = Analyzer(self._folder.path, self._seat.slot, _download_model)
+            return self._analyzer.predict(leased, wanted, version, model)
+        except RayActorError:
+            raise
+        except Exception:  # the score can do without these; the next model cannot
+            self._log.exception("cannot predict")
+            return {}
+
+
+def _download_model() -> tuple[int, dict[str, bytes]]:
+    files: ray.ObjectRef = ray.get_actor("Master").model_files.remote()
+    return ray.get(files)

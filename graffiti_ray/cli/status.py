@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from graffiti_ray.cli import common
-from graffiti_ray.cli.output import counted, plain, print_json
+from graffiti_ray.cli.output import counted, plain, print_json, print_table
 
 if TYPE_CHECKING:
-    from graffiti_ray.store.summary import Summary
+    from graffiti_ray.store.summary import Followed, Summary
 
 WATCH_EVERY_S = 2
+MOST_CAUSES = 30
+COLUMNS = "Followed", "State", "Host", "Documents", "Queue", "Score", "Last error"
 CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
@@ -40,6 +42,9 @@ def status(
             print(CLEAR_SCREEN if watch and sys.stdout.isatty() else "", end="")
             for name, value in _lines(summary):
                 print(f"{name:<11}{plain(value)}")
+            if summary.followed:
+                print()
+                print_table(COLUMNS, map(_row, summary.followed), "<<<>>><")
         if not watch:
             return
         sys.stdout.flush()
@@ -57,11 +62,25 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
     ]
     if summary.pending or summary.links:
         lines.append(("Queue", f"{summary.links:,} to fetch, {summary.pending:,} to tokenise"))
-    for cause, count in list(summary.failed_links.items())[:10]:
+    if summary.live_score is not None:
+        lines.append(("Live score", f"{summary.live_score:+.2f} (from -1 to +1)"))
+    for cause, count in list(summary.failed_links.items())[:MOST_CAUSES]:
         lines.append(("Links", f"{count:,} {cause}"))
     if summary.system and summary.system.error:
         lines.append(("Error", summary.system.error))
     return lines
+
+
+def _row(followed: Followed) -> tuple[str, ...]:
+    return (
+        followed.tag,
+        followed.state,
+        followed.host or "-",
+        "-" if followed.documents is None else f"{followed.documents:,}",
+        f"{followed.queue:,}",
+        "-" if followed.score is None else f"{followed.score:+.2f}",
+        followed.error or "",
+    )
 
 
 def _model(summary: Summary) -> str:

@@ -18,10 +18,6 @@ from graffiti_ray.sources.settings import SourceSettings
 Reading = tuple[Origin, list[Document | Problem]]
 
 
-def read_url(url: str, settings: FetchSettings) -> Reading:
-    return read_urls([url], settings, SourceSettings())[0]
-
-
 def read_urls(
     urls: Sequence[str], settings: FetchSettings, sources: SourceSettings, feed_pages: int = 1
 ) -> list[Reading]:

@@ -34,16 +34,18 @@ class FeedReader(Struct):
     settings: SourceSettings
     allow_hosts: tuple[str, ...] = ()
 
-    async def first_page(self, url: str, tag: str | None, headers: dict[str, str]) -> Response:
-        """The feed at `url`, or the one that a site's page there points to."""
+    async def first_page(
+        self, url: str, tag: str | None, headers: dict[str, str]
+    ) -> tuple[Response, str | None]:
+        """The feed at `url`; or the one that a site's page there points to, and its URL."""
         response = await self.client.get(url, Request(self.allow_hosts, headers))
         if response.status != 304 and is_html(response):
             found = await asyncio.to_thread(_discover, response, tag)
-            return await self.client.get(found, Request(self.allow_hosts))
+            return await self.client.get(found, Request(self.allow_hosts)), str(found)
         # Sites send a tag that they do not know to their main feed, all of which would get it.
         if tag and names_tag(url, tag) and not names_tag(str(response.url), tag):
             raise FetchError("redirects to a feed that does not name the tag")
-        return response
+        return response, None
 
     async def pages(
         self, response: Response, limit: int, known: Collection[bytes] = ()

@@ -1,6 +1,6 @@
 """The [fetch] and [crawl] sections of graffiti.toml."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -27,3 +27,4 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
     poll_seconds: Seconds = 900.0
     feed_pages: Count = 10
     followed_tags_only: bool = False  # ignore the categories that entries carry
+    live_model: Literal["blend", "graffiti", "atr", "similar"] = "blend"  # the one that is scored

@@ -1,11 +1,11 @@
 """The followed tags and their feeds."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from msgspec import Struct
 
-from graffiti_ray.store.documents import DocumentStore, View
+from graffiti_ray.identity import digest
+from graffiti_ray.store.documents import View
+from graffiti_ray.store.shelves import Shelf
 
 
 class Follow(Struct, omit_defaults=True):
@@ -16,19 +16,35 @@ class Follow(Struct, omit_defaults=True):
     allow_hosts: tuple[str, ...] = ()
 
 
+class FeedState(Struct, omit_defaults=True, frozen=True):
+    """What the next poll of a feed needs from the last."""
+
+    terms: bytes = b""  # digest of the settings under which it was last read to the end
+    discovered: str | None = None  # the feed that the followed page points to
+    etag: str | None = None
+    modified: str | None = None
+    newest: list[bytes] = []  # keys of its first page's entries, where paging can stop
+    failures: int = 0  # in a row
+    error: str | None = None
+
+
+FEED_STATES = Shelf("feed", FeedState)
+
+
+def feed_key(tag: str, url: str) -> bytes:
+    return digest(tag, url)
+
+
 def read_follows(view: View) -> dict[str, Follow]:
     """By folded tag."""
     return view.value("follows", dict[str, Follow], {})
 
 
-@contextmanager
-def editing_follows(documents: DocumentStore) -> Iterator[dict[str, Follow]]:
-    with documents.editing() as edit:
-        follows = read_follows(edit)
-        yield follows
-        edit.set_value("follows", follows)
-
-
 def is_paused(view: View) -> bool:
     """Whether `stop` has also halted the links that no followed tag listed."""
     return view.value("paused", bool, False)
+
+
+def allowed_by_start(view: View) -> tuple[str, ...]:
+    """The hosts that the last `start` let every followed feed reach."""
+    return view.value("allowed by start", tuple[str, ...], ())

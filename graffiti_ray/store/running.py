@@ -4,7 +4,7 @@ import fcntl
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from msgspec import Struct, json
 
@@ -20,8 +20,7 @@ class WorkerStatus(Struct):
     host: str = ""
     error: str | None = None  # what keeps it from working
     tokenized: int = 0
-    finished_round: int = 0  # the last round of `start --once` whose feeds it has all polled
-    tags: dict[str, dict[str, Any]] = {}  # live figures of the followed tags that it owns
+    tags: dict[str, int] = {}  # those that it crawls, each with the last round that polled it
 
 
 class SystemStatus(Struct):
