@@ -37,7 +37,8 @@ def read(file: SourceFile) -> Iterator[Item]:
             continue
         elif is_vocabulary:
             match = CONCEPT_LINE.match(line)
-            yield concept(*(match.groups() if match else ("", "")), where, file)
+            uri, label = match.groups() if match else ("", "")
+            yield concept(uri, label, where, file)
         else:
             text, tab, subjects = line.partition("\t")
             if tab and SUBJECTS.fullmatch(subjects):

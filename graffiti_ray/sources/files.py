@@ -37,11 +37,15 @@ class SourceFile:
 
         name = str(path).encode(errors="replace").decode()
         hints = [] if hints is None else hints
-        return cls(name, partial(path.open, "rb"), options, path.resolve(), hints, beside)
+        return cls(name, lambda: path.open("rb"), options, path.resolve(), hints, beside)
 
     @property
     def suffix(self) -> str:
         return PurePath(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def document_path(self) -> str | None:
+        return str(self.path) if self.path else None
 
     @cached_property
     def head(self) -> bytes:

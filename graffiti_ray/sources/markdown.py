@@ -83,7 +83,7 @@ def _document(body: str, matter: FrontMatter, file: SourceFile) -> Document:
         page=fragment_text(html),
         tags=tags,
         date=date_of(_scalar(fields, "date", "pubdate", "publishdate", "created") or day, file),
-        path=file.path and str(file.path),
+        path=file.document_path,
         private=private or draft,
         extras=extras,
     )

@@ -20,9 +20,7 @@ def read(file: SourceFile) -> Iterator[Item]:
             if line.strip():
                 yield tidy(Document(url=line), f"{file.name}:{number}", file.options.settings)
     elif text:
-        document = Document(
-            page=text, tags=subjects_beside(file), path=file.path and str(file.path)
-        )
+        document = Document(page=text, tags=subjects_beside(file), path=file.document_path)
         yield tidy(document, file.name, file.options.settings)
     else:
         yield Problem(file.name, "is empty", harmless=True)

@@ -93,7 +93,7 @@ def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Ite
         copy.flush()
         name = str(path or "stdin")
         yield from _read_file(
-            SourceFile(name, partial(open, copy.name, "rb"), options, None, hints)
+            SourceFile(name, lambda: Path(copy.name).open("rb"), options, None, hints)
         )
 
 

@@ -39,7 +39,7 @@ def read(file: SourceFile) -> Iterator[Item]:
         page=page.text,
         tags=values('meta[property="article:tag"]', "content"),
         date=date_or_none(dates[0]) if dates else None,
-        path=file.path and str(file.path),
+        path=file.document_path,
     )
     yield tidy(document, file.name, file.options.settings)
 

@@ -1,0 +1,85 @@
+"""`graffiti apply`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from graffiti_ray.cli import common
+from graffiti_ray.errors import UsageError
+
+StoredOption = Annotated[
+    Literal["untagged", "all"] | None,
+    typer.Option("--stored", help="`all` also completes documents that have some tags."),
+]
+MinScoreOption = Annotated[
+    float | None,
+    typer.Option(
+        "--min-score", min=0, max=1, metavar="P", help="Take tags from this score up (0 to 1)."
+    ),
+]
+YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")]
+
+
+def apply(
+    target: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="TARGET", help="A Markdown file or folder, bookmark HTML, or linkding:URL."
+        ),
+    ] = None,
+    yes: YesOption = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the diff.")] = False,
+    stored: StoredOption = None,
+    min_score: MinScoreOption = None,
+    new_tags: Annotated[
+        bool, typer.Option("--new-tags", help="Also write tags that you have never used.")
+    ] = False,
+    merges: Annotated[
+        bool, typer.Option("--merges", help="Carry out `tags merge` there, and nothing else.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the latest run back.")] = False,
+    number: Annotated[
+        int | None, typer.Option("--run", metavar="N", help="With --undo: this run instead.")
+    ] = None,
+    history: Annotated[bool, typer.Option("--history", help="List the runs.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The copy of a bookmark file."),
+    ] = None,
+    model: common.ModelOption = None,
+    tag_field: common.TagFieldOption = None,
+    as_json: common.JsonOption = False,
+    no_fetch: Annotated[bool, typer.Option("--no-fetch", hidden=True)] = False,  # it never does
+    store: common.StoreOption = None,
+) -> None:
+    """Write tags into your own files or app, after showing the diff.
+
+    \b
+    Examples:
+      graffiti apply content/posts
+      graffiti apply bookmarks.html --yes
+      graffiti apply --undo
+    """
+    from graffiti_ray.cli import write_back
+    from graffiti_ray.targets.planning import Policy
+
+    if number is not None and not undo:
+        raise UsageError("--run goes with --undo.")
+    asking = write_back.Asking(yes, dry_run, "json" if as_json else "stdout")
+    if history:
+        write_back.print_history(common.open_store(store), as_json)
+    elif undo:
+        write_back.undo_run(common.open_store(store), target, number, asking)
+    elif target:
+        policy = Policy(
+            complete=stored == "all" or (stored is None and write_back.is_one_post(target)),
+            min_score=min_score,
+            new_tags=new_tags,
+            model=model,
+            merges=merges,
+        )
+        opened = common.open_store(store)
+        write_back.apply_tags(opened, target, policy, asking, tag_field=tag_field, output=output)
+    else:
+        raise UsageError("Name a Markdown file or folder, a bookmark file, or linkding:URL.")
