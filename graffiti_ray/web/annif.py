@@ -1,5 +1,6 @@
 """Annif's REST API v1, so that its clients work by changing their base URL."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.published import read_published
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.web.feedback import record_feedback
+from graffiti_ray.web.gate import SMALL_BODY
 from graffiti_ray.web.inputs import checked_tags
 from graffiti_ray.web.messages import MAX_K, Feedback
 from graffiti_ray.web.model import Options
@@ -93,11 +95,7 @@ async def show_project(request: web.Request) -> web.Response:
 async def suggest(request: web.Request) -> web.Response:
     service = _service_of_project(request)
     body = read_body(request, "application/x-www-form-urlencoded")
-    try:
-        fields = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MAX_FORM_FIELDS)
-    except ValueError as error:
-        raise UsageError(f"Send a form in UTF-8, with {MAX_FORM_FIELDS} fields at most.") from error
-    form = read_fields(dict(fields), SuggestForm)
+    form = _form(body) if len(body) < SMALL_BODY else await asyncio.to_thread(_form, body)
     document = Document(form.metadata_url, form.metadata_title, page=form.text)
     [results] = await _results(service, [document], form)
     return json_reply({"results": results})
@@ -143,6 +141,14 @@ def _service_of_project(request: web.Request) -> Service:
     if project != service.settings.project_id:
         raise Refusal(404, f"Project '{project}' not found")
     return service
+
+
+def _form(body: bytes) -> SuggestForm:
+    try:
+        fields = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MAX_FORM_FIELDS)
+    except ValueError as error:
+        raise UsageError(f"Send a form in UTF-8, with {MAX_FORM_FIELDS} fields at most.") from error
+    return read_fields(dict(fields), SuggestForm)
 
 
 def _document(entry: BatchDocument | Example) -> Document:

@@ -3,12 +3,12 @@
 import threading
 import time
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from graffiti_ray.document import fold_tag
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.records import collection_order
 from graffiti_ray.store.tag_book import TagBook, count_tags
 from graffiti_ray.suggesting import is_untagged
 
@@ -51,17 +51,17 @@ class Collection:
 
 
 def _take_survey(view: View, book: TagBook) -> Survey:
-    rows, tag_lists = [], []
-    for record in view.records():
-        topics = book.topics(record)
-        tag_lists.append(topics)
-        rows.append((collection_order(record), record.id, not topics and is_untagged(record, book)))
-    # Undated documents keep the order of their source.
-    rows.sort(key=lambda row: row[0])
-    rows.sort(key=lambda row: row[0][0], reverse=True)
-    tags = {fold_tag(label): (label, 0) for label in book.uris if book.is_topic(label)}
-    return Survey(
-        array("I", (id for _, id, _ in rows)),
-        bytes(untagged for _, _, untagged in rows),
-        tags | count_tags(tag_lists),
-    )
+    rows = []
+
+    def tag_lists() -> Iterator[list[str]]:
+        for record in view.records():
+            topics = book.topics(record)
+            untagged = not topics and is_untagged(record, book)
+            # Among equal dates, or none, documents keep the order of their source.
+            rows.append((record.date or "", -record.position, record.id, untagged))
+            yield topics
+
+    unused = {fold_tag(label): (label, 0) for label in book.uris if book.is_topic(label)}
+    tags = unused | count_tags(tag_lists())
+    rows.sort(reverse=True)
+    return Survey(array("I", (row[2] for row in rows)), bytes(row[3] for row in rows), tags)

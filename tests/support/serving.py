@@ -19,9 +19,13 @@ NO_TRAINING = "[system]\nauto_train = false\n"
 BREAD = "Knead the sourdough, let the dough rise with yeast, and bake the loaf in a hot oven."
 
 
+def as_documents(records):
+    return convert([record | {"page": record["text"]} for record in records], list[Document])
+
+
 def trained_store(path, records, uris=None):
     """`uris` maps the labels of a vocabulary to their URIs."""
-    store = filled_store(path, convert(records, list[Document]))
+    store = filled_store(path, as_documents(records))
     if uris:
         with store.documents.editing_book() as book:
             book.concepts = {uri: label for label, uri in uris.items()}

@@ -1,9 +1,6 @@
-from msgspec import convert
-
-from graffiti_ray.document import Document
 from tests.support.cli import graffiti, json_lines, posts, wait_for
 from tests.support.filled_store import filled_store
-from tests.support.serving import BREAD, refusal, serving
+from tests.support.serving import BREAD, as_documents, refusal, serving
 
 STORED = "https://new.example/bread"
 
@@ -70,7 +67,7 @@ def whole_queue(server, kind, on_page=lambda items: None):
 
 
 def test_tagging_while_paging_skips_no_document(server):
-    filled_store(server.path, convert(posts(50, seed=9, tagged=False), list[Document]), "/more")
+    filled_store(server.path, as_documents(posts(50, seed=9, tagged=False)), "/more")
 
     def accept(items):
         server.post(

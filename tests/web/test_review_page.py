@@ -65,11 +65,12 @@ def test_review_by_keyboard_is_in_the_export_after_a_kill(server, page):
     press(page, "u", "Undone: accepted gardening")
     expect(title).to_have_text("🍞 Baking a loaf")
     press(page, "j 1", "Saved: accepted astronomy")
-    press(page, "t C + + Enter", "Saved: accepted C++")
+    press(page, "t C + + , P Y T H O N Enter", "Saved: accepted python")
     server.process.kill()
 
     tags = exported_tags(server)
-    assert (tags["bread"], tags["sky"], tags["markup"]) == (["baking"], ["astronomy", "C++"], [])
+    assert (tags["bread"], tags["markup"]) == (["baking"], [])
+    assert sorted(tags["sky"]) == ["C++", "astronomy", "python"]
     page.keyboard.press("j")
     page.keyboard.press("a")
     expect(page.locator("#banner")).to_contain_text("Not saved")

@@ -24,8 +24,22 @@ function choicesFor(typed) {
   const starting = holding.filter((entry) => entry.folded.startsWith(folded) && entry.folded !== folded);
   const inside = holding.filter((entry) => !entry.folded.startsWith(folded));
   const first = [...exact, ...starting].slice(0, SHOWN);
-  const fresh = exact.length ? [] : [{ tag: typed.trim(), folded, fresh: true }];
+  const parts = typed.split(/[,，]/).map((part) => part.trim()).filter(Boolean);
+  const fresh = exact.length || !parts.length ? [] : [{ tag: parts.join(", "), parts }];
   return [...first, ...fresh, ...inside.slice(0, SHOWN - first.length)];
+}
+
+function note({ parts, documents }) {
+  if (!parts) return number(documents);
+  return parts.length === 1 ? "new tag" : `${parts.length} tags`;
+}
+
+/** The spelling in use, or else this one, which the box completes from now on. */
+function spelled(tag) {
+  const folded = fold(tag);
+  const found = known.find((entry) => entry.folded === folded);
+  if (!found) known.push({ tag, folded, documents: 1 });
+  return found?.tag ?? tag;
 }
 
 export function tagBox(id, onAdd) {
@@ -54,7 +68,7 @@ export function tagBox(id, onAdd) {
           onclick: () => add(choice),
         },
         h("span", {}, choice.tag),
-        h("span", { class: "quiet" }, choice.fresh ? "new tag" : number(choice.documents)),
+        h("span", { class: "quiet" }, note(choice)),
       ),
     );
     fill(list, options).hidden = !options.length;
@@ -65,8 +79,7 @@ export function tagBox(id, onAdd) {
   function add(choice) {
     input.value = "";
     input.blur();
-    if (choice?.fresh) known.push({ ...choice, fresh: false, documents: 1 });
-    if (choice) onAdd(choice.tag);
+    if (choice) (choice.parts ?? [choice.tag]).map(spelled).forEach(onAdd);
   }
 
   input.onfocus = () => loadTags().then(() => document.activeElement === input && show());
