@@ -21,7 +21,8 @@ class Prepared(Struct):
     uses: np.ndarray  # of each tag
     rows: np.ndarray  # each example's place in the corpus
     examples: Examples
-    texts: Texts  # the untagged documents too
+    untagged: Texts
+    dated: bool  # so that the examples' order is that of time
 
 
 def prepare(corpus: Corpus, max_tags: int) -> Prepared:
@@ -43,7 +44,9 @@ def prepare(corpus: Corpus, max_tags: int) -> Prepared:
     open_vocabulary = corpus.uris is None and not max_tags
     examples = Examples(texts.select(rows), labels.select(rows), names, open_vocabulary)
     uris = None if corpus.uris is None else [corpus.uris[tag] for tag in kept]
-    return Prepared(language, tags, uris, uses[kept], rows, examples, texts)
+    untagged = texts.select(all_labels.lengths() == 0)
+    dated = bool(len(rows) and corpus.days[rows[len(rows) // 2]] < corpus.days[rows[-1]])
+    return Prepared(language, tags, uris, uses[kept], rows, examples, untagged, dated)
 
 
 def _language(corpus: Corpus, tags: list[str]) -> Language:

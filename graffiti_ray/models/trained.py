@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find
+from graffiti_ray.models.blend.model import BlendModel
 from graffiti_ray.models.names import Names
 from graffiti_ray.models.papers.atr import AtrModel
 from graffiti_ray.models.papers.graffiti import GraffitiModel
@@ -52,4 +53,4 @@ class Trained(Struct):
     graffiti: GraffitiModel
     atr: AtrModel
     similar: SimilarModel
-    blend: SimilarModel
+    blend: BlendModel

@@ -6,6 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from graffiti_ray.models import storage
+from graffiti_ray.models.blend.model import BlendModel
+from graffiti_ray.models.blend.rehearsal import plan_lessons
+from graffiti_ray.models.blend.training import adapt_network, block_calls, call, survey
 from graffiti_ray.models.corpus import Corpus, Pool
 from graffiti_ray.models.papers.training import train_atr, train_term_models
 from graffiti_ray.models.preparation import prepare
@@ -27,15 +30,24 @@ def train_model(
     directory: Path,
     progress: Callable[[str, float], None],
 ) -> None:
-    progress("Preparing", 0.0)
+    progress("Counting terms", 0.0)
     prepared = prepare(corpus, settings.max_tags)
     examples = prepared.examples
-    graffiti, similar = train_term_models(examples, settings)
-    atr = train_atr(examples, settings)
-    keys, titles, urls = (
-        [column[row] for row in prepared.rows]
-        for column in (corpus.keys, corpus.titles, corpus.urls)
-    )
+    shared = pool.share(examples)
+    surveyed = survey(prepared, shared, pool)
+
+    progress("Fitting the models", 0.2)
+    calls = block_calls(surveyed, plan_lessons(len(examples), prepared.dated), shared, pool)
+    calls += [(train_term_models, shared, settings), (train_atr, shared, settings)]
+    *rehearsed, (graffiti, similar), atr = pool.map(call, calls)
+
+    progress("Tuning the blend", 0.8)
+    lessons = [part for _, parts in rehearsed for part in parts]
+    network, held_out = adapt_network(lessons, examples, pool)
+
+    progress("Writing the model", 0.95)
+    columns = (corpus.keys, corpus.titles, corpus.urls)
+    keys, titles, urls = ([column[row] for row in prepared.rows] for column in columns)
     trained = Trained(
         settings=settings,
         language=prepared.language,
@@ -44,13 +56,13 @@ def train_model(
         commonest=np.argsort(-prepared.uses, kind="stable"),
         open_vocabulary=examples.open_vocabulary,
         names=examples.names,
-        spelling=learn_spelling(prepared.tags, []),
+        spelling=learn_spelling(prepared.tags, surveyed.glued),
         catalogue=Catalogue.of(keys, titles, urls, examples.labels),
-        held_out=np.zeros((len(prepared.tags), 2), np.int32),
+        held_out=held_out,
         graffiti=graffiti,
         atr=atr,
         similar=similar,
-        blend=similar,
+        blend=BlendModel(surveyed.scorers, [block for block, _ in rehearsed], network),
     )
     storage.save(trained, directory)
-    progress("Done", 1.0)
+    progress("Writing the model", 1.0)

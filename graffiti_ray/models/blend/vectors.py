@@ -1,7 +1,5 @@
 """Documents as TF-IDF vectors of stems, word pieces, word pairs and sites."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from msgspec import Struct
 
@@ -10,17 +8,13 @@ from graffiti_ray.text.lexicon import SITE_WORD, STOP
 from graffiti_ray.text.tokens import TEXT, Tokens
 
 STEM, PIECE, PAIR, SITE = range(4)  # a term's two lowest bits
-_KIND_WEIGHTS = np.array([1.0, 0.5, 0.5, 1.0], np.float32)
-_FIELD_WEIGHTS = np.array([8, 24, 8])  # in eighths
+_KIND_WEIGHTS = np.array([1.0, 0.45, 0.75, 1.0], np.float32)
+_FIELD_WEIGHTS = np.array([10, 32, 8])  # in eighths
 _LEAD_BONUS = 8  # in eighths, for the text's first word; it fades from there
-_STOP_WEIGHT = 0.5
-_MOST_TERMS = 300
+_STOP_WEIGHT = 0.4
+_MOST_TERMS = 180
 _COMMONEST = 0.3  # a term in more of the documents says little and costs much
 _SPACE = np.uint64(0xA0761D6478BD642F)
-_TF = 0.0
-_IDF = 1.0
-_MIN = 2
-_NORM = 0
 
 
 def term_ids(hashes: np.ndarray, kind: int | np.ndarray) -> np.ndarray:
@@ -65,10 +59,9 @@ class Frequencies(Struct):
     table: np.ndarray
 
     @classmethod
-    def of(cls, parts: Iterable[Rows]) -> "Frequencies":
-        parts = list(parts)
+    def of(cls, parts: list[Rows]) -> "Frequencies":
         entries = sum(len(part.columns) for part in parts)
-        table = np.zeros(1 << min((4 * entries).bit_length(), 24), np.int32)
+        table = np.zeros(1 << min((2 * entries + 50_000).bit_length(), 24), np.int32)
         for part in parts:
             np.add.at(table, (part.columns >> 2) & (len(table) - 1), np.int32(1))
         return cls(sum(map(len, parts)), table.clip(max=0xFFFF).astype(np.uint16))
@@ -82,16 +75,14 @@ class Frequencies(Struct):
     def weigh(self, counts: Rows) -> Rows:
         """Vectors of length 1, with only the terms that can link two documents."""
         found = self.count(counts.columns)
-        tf = counts.values
-        tf = np.log1p(tf) if not _TF else tf / (tf + _TF) if _TF > 0 else np.sqrt(tf)
-        values = tf * self.idf(found) ** _IDF * _KIND_WEIGHTS[counts.columns & 3]
-        useful = (found >= _MIN) & (found <= _COMMONEST * self.documents + 30)
+        values = (
+            np.log1p(counts.values) * self.idf(found) ** 0.75 * _KIND_WEIGHTS[counts.columns & 3]
+        )
+        useful = (found >= 2) & (found <= _COMMONEST * self.documents + 30)
         kept = useful.nonzero()[0]
         owners = counts.owners()[kept]
         if len(kept) > _MOST_TERMS:
             best = np.sort(best_per_row(owners, values[kept], _MOST_TERMS)[0])
             kept, owners = kept[best], owners[best]
         lengths = np.sqrt(np.bincount(owners, values[kept] ** 2))
-        if _NORM:
-            lengths = np.sqrt(np.bincount(counts.owners(), values**2))
         return Rows.of(owners, counts.columns[kept], values[kept] / lengths[owners], len(counts))

@@ -1,0 +1,24 @@
+"""A small network that turns a candidate's features into the odds that it is right.
+
+Its second layer also sees the strongest signals among the document's other candidates.
+"""
+
+import numpy as np
+from msgspec import Struct
+
+
+class Network(Struct):
+    first: np.ndarray  # (features, hidden)
+    first_bias: np.ndarray
+    second: np.ndarray  # (hidden, narrow)
+    context: np.ndarray  # (hidden, narrow)
+    second_bias: np.ndarray
+    last: np.ndarray  # (narrow,)
+    last_bias: np.ndarray
+
+    def logits(self, table: np.ndarray, filled: np.ndarray) -> np.ndarray:
+        # Each document is multiplied on its own, so its batch cannot change the rounding.
+        hidden = np.maximum(table @ self.first + self.first_bias, 0)
+        hidden *= filled[:, :, None]
+        context = hidden.max(axis=1, keepdims=True) @ self.context + self.second_bias
+        return np.maximum(hidden @ self.second + context, 0) @ self.last + self.last_bias

@@ -1,0 +1,70 @@
+"""Divide a large collection into overlapping blocks by topic, and find a document's block."""
+
+import math
+
+import numpy as np
+from msgspec import Struct
+
+from graffiti_ray.arrays import Rows, find
+
+BLOCK_SIZE = 6000  # bounds the cost of solving a block, and of searching it for neighbours
+_OVERLAP = 1.3
+_MOST_TERMS = 30_000
+_SAMPLE_PER_BLOCK = 2500
+_ROUNDS = 12
+
+
+class Router(Struct):
+    terms: np.ndarray
+    centroids: np.ndarray  # (terms, blocks)
+    handicaps: np.ndarray  # they keep the blocks equally popular
+
+    def route(self, vectors: Rows) -> np.ndarray:
+        blocks = np.zeros(len(vectors), np.int64)
+        for row in range(len(vectors) if len(self.handicaps) > 1 else 0):
+            terms, values = vectors.row(row)
+            found, places = find(self.terms, terms)
+            affinity = (self.centroids[places] * values[found, None]).sum(axis=0)
+            blocks[row] = (affinity - self.handicaps).argmax()
+        return blocks
+
+
+def divide(vectors: Rows) -> tuple[Router, list[np.ndarray]]:
+    """The router and each block's members, by balanced spherical k-means."""
+    count = len(vectors)
+    if count <= BLOCK_SIZE:
+        return Router(np.zeros(0, np.int32), np.zeros((0, 1)), np.zeros(1)), [np.arange(count)]
+    blocks = math.ceil(count * _OVERLAP / BLOCK_SIZE)
+    rng = np.random.default_rng(0)
+    sample = np.sort(rng.permutation(count)[: blocks * _SAMPLE_PER_BLOCK])
+    terms, uses = np.unique(vectors.select(sample).columns, return_counts=True)
+    terms = np.sort(terms[np.argsort(-uses, kind="stable")[:_MOST_TERMS]])
+    found, places = find(terms, vectors.columns)
+    offsets = found.searchsorted(vectors.offsets)
+    matrix = Rows(offsets, places.astype(np.int32), vectors.values[found]).to_scipy(len(terms))
+    sampled, homes = matrix[sample], rng.integers(0, blocks, len(sample))
+    for _ in range(_ROUNDS):
+        centroids = sampled.T @ np.eye(blocks, dtype=np.float32)[homes]
+        centroids /= np.linalg.norm(centroids, axis=0) + 1e-9
+        affinity = sampled @ centroids
+        homes = (affinity - _handicaps(affinity)).argmax(axis=1)
+    affinity = matrix @ centroids
+    handicaps = _handicaps(affinity)
+    size = min(BLOCK_SIZE, math.ceil(count * 1.5 / blocks))
+    # Of equally fitting examples the newest go in.
+    order = np.argsort(_leads(affinity - handicaps), axis=0, kind="stable")
+    return Router(terms, centroids, handicaps), list(np.sort(order[-size:].T))
+
+
+def _leads(affinity: np.ndarray) -> np.ndarray:
+    """By how much each block beats the best of the others."""
+    second, best = np.partition(affinity, -2, axis=1)[:, -2:].T[:, :, None]
+    return affinity - np.where(affinity == best, second, best)
+
+
+def _handicaps(affinity: np.ndarray) -> np.ndarray:
+    blocks = affinity.shape[1]
+    handicaps = np.zeros(blocks, np.float32)
+    for _ in range(8):
+        handicaps += 0.6 * np.quantile(_leads(affinity - handicaps), 1 - 1 / blocks, axis=0)
+    return handicaps

@@ -1,0 +1,117 @@
+"""Train the network by gradient descent on the log loss, which keeps its output a probability."""
+
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct, structs
+
+from graffiti_ray.models import storage
+from graffiti_ray.models.blend.network import Network
+from graffiti_ray.models.papers.calibration import logistic
+
+PRIOR_DIRECTORY = Path(__file__).with_name("prior")
+_DOCUMENTS_PER_STEP = 16
+_EPOCHS = 2
+_RATE = 1.5e-3
+
+
+class Lessons(Struct):
+    """Examples as the scorers saw them from the past, with the answers."""
+
+    table: np.ndarray  # (documents, slots, features)
+    filled: np.ndarray
+    right: np.ndarray
+    tags: np.ndarray  # (documents, known slots)
+    examples: np.ndarray
+    plain: np.ndarray  # shown in full, and with no tag given
+
+    @classmethod
+    def join(cls, parts: list["Lessons"]) -> "Lessons":
+        return cls(*map(np.concatenate, zip(*map(structs.astuple, parts), strict=True)))
+
+
+class Prior(Struct):
+    """A network for standardised features, from which every collection's own one starts."""
+
+    mean: np.ndarray
+    deviation: np.ndarray
+    network: Network
+
+    @classmethod
+    def shipped(cls) -> "Prior":
+        return storage.load(cls, PRIOR_DIRECTORY)
+
+    def for_raw_features(self, network: Network) -> Network:
+        first = network.first / self.deviation[:, None]
+        return structs.replace(
+            network, first=first, first_bias=network.first_bias - self.mean @ first
+        )
+
+
+def gradients(
+    network: Network, table: np.ndarray, filled: np.ndarray, right: np.ndarray
+) -> list[np.ndarray]:
+    """Of the log loss per document, in the order of the network's fields."""
+    documents, slots, width = table.shape
+    inputs = table.reshape(-1, width)
+    hidden = inputs @ network.first
+    hidden += network.first_bias
+    active = (hidden > 0) & filled.reshape(-1, 1)
+    hidden *= active
+    by_document = hidden.reshape(documents, slots, -1)
+    strongest = by_document.max(axis=1)
+    narrow = (hidden @ network.second).reshape(documents, slots, -1)
+    narrow += (strongest @ network.context + network.second_bias)[:, None]
+    narrow = np.maximum(narrow, 0, out=narrow).reshape(len(inputs), -1)
+    error = logistic(narrow @ network.last + network.last_bias) - right.ravel()
+    error *= filled.ravel() / np.float32(documents)
+
+    to_narrow = error[:, None] * network.last
+    to_narrow *= narrow > 0
+    to_context = to_narrow.reshape(documents, slots, -1).sum(axis=1)
+    to_hidden = to_narrow @ network.second.T
+    pooled = (by_document == strongest[:, None]) * (to_context @ network.context.T)[:, None]
+    to_hidden += pooled.reshape(to_hidden.shape)
+    to_hidden *= active
+    return [
+        inputs.T @ to_hidden,
+        to_hidden.sum(axis=0),
+        hidden.T @ to_narrow,
+        strongest.T @ to_context,
+        to_context.sum(axis=0),
+        error @ narrow,
+        error.sum(keepdims=True),
+    ]
+
+
+def descend(
+    prior: Prior, lessons: Lessons, order: np.ndarray, rate: float, decay: float = 0.0
+) -> Network:
+    """Adam over the lessons in this order, with a rate that rises briefly and then falls to 0."""
+    weights = [np.array(array) for array in structs.astuple(prior.network)]
+    network = Network(*weights)
+    means, squares = ([np.zeros_like(array) for array in weights] for _ in range(2))
+    steps = -(-len(order) // _DOCUMENTS_PER_STEP)
+    for step in range(steps):
+        rows = order[step * _DOCUMENTS_PER_STEP : (step + 1) * _DOCUMENTS_PER_STEP]
+        table = lessons.table[rows].astype(np.float32, copy=False)
+        table -= prior.mean
+        table /= prior.deviation
+        slopes = gradients(network, table, lessons.filled[rows], lessons.right[rows])
+        pace = rate * min(1, (step + 1) / 20) * (1 - step / steps)
+        unbiased = pace * (1 - 0.99 ** (step + 1)) ** 0.5 / (1 - 0.9 ** (step + 1))
+        for weight, slope, mean, square in zip(weights, slopes, means, squares, strict=True):
+            slope += 1e-12  # or the averages of idle weights would fade into slow denormals
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope * slope - square)
+            weight -= unbiased * mean / (np.sqrt(square) + 1e-4)
+            if decay and weight.ndim > 1:
+                weight *= 1 - pace * decay
+    return network
+
+
+def tune(prior: Prior, lessons: Lessons, seed: int) -> Network:
+    """The prior, adapted to one collection and ready for raw features."""
+    rng = np.random.default_rng(seed)
+    order = np.concatenate([rng.permutation(len(lessons.table)) for _ in range(_EPOCHS)])
+    return prior.for_raw_features(descend(prior, lessons, order, _RATE))
