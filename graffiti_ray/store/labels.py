@@ -76,7 +76,8 @@ def read_again(
         for folded, label in labels.items():
             if folded not in shown and label.state != "rejected" and label.version < version:
                 labels[folded] = Label(label.tag, "rejected", version, label)
-    reading.labels = list(labels.values())
+    # Feeds answer in any order, which may not show.
+    reading.labels = [labels[folded] for folded in (sorted(labels) if source == "feed" else labels)]
     reading.version = max(reading.version, version)
 
 

@@ -15,7 +15,9 @@ request = urllib.request.Request("{url}", headers={{"Authorization": "Bearer " +
 print(urllib.request.urlopen(request).read().decode())
 END"""
 METRICS = {
-    "ray_graffiti_documents_total",
+    "ray_graffiti_documents",
+    "ray_graffiti_fetch_errors_total",
+    "ray_graffiti_live_score",
     "ray_graffiti_cache_hit_rate",
     "ray_graffiti_queue_depth",
     "ray_graffiti_collation_seconds",
@@ -70,6 +72,7 @@ def test_ray_up_crawls_trains_and_suggests_as_one_machine_does(cluster):
     caches = {f"ClusterCache[{host}]" for host in ("head", ADDRESSES["one"], ADDRESSES["two"])}
     central = {"Master", "TermRegistry", "DocumentRegistry", "Collator[head/0]"}
     assert names >= {*central, *caches, "TagWorker[python]", "TagWorker[baking]"}
+    cluster.graffiti(f"add http://{ADDRESSES['launcher']}:9/refused")
     wait_for(lambda: exported_metrics(cluster) >= METRICS, 90)
     assert "127.0.0.1:8265" in hosts.run("head", "ss -ltn")
 

@@ -121,6 +121,7 @@ def test_feed_entries_in_any_order_and_twice_give_one_result(new_registry, entri
     once, replayed = new_registry(), new_registry()
     once.read(entries, "feed")
     replayed.read(rng.sample(entries * 2, len(entries) * 2), "feed")
+    assert replayed.export() == once.export()
     assert replayed.fingerprint() == once.fingerprint()
     with replayed.documents.reading() as view:
         assert list(check_documents(view)) == []
