@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from graffiti_ray.document import Document
 from graffiti_ray.errors import NoModelError, UsageError
 from graffiti_ray.store.documents import Edit
-from graffiti_ray.store.published import Published, is_current, read_published
-from graffiti_ray.store.running import SystemStatus, read_status
+from graffiti_ray.store.published import read_published
+from graffiti_ray.store.summary import Summary
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.web import messages as m
 from graffiti_ray.web.commands import Command, CommandName
@@ -23,17 +23,10 @@ from graffiti_ray.web.review_queue import QueueSearch
 from graffiti_ray.web.service import Service
 
 
-class Status(Struct):
-    """`current` is false while the model has yet to learn the latest changes."""
+class Status(Summary):
+    """What `graffiti status --json` prints, the size of the untagged queue, and recent commands."""
 
-    documents: int
-    tagged: int
     untagged: int
-    tags: int
-    model: Published | None
-    current: bool
-    running: bool
-    system: SystemStatus | None
     commands: list[Command]
 
 
@@ -51,6 +44,8 @@ async def suggest(service: Service, request: m.SuggestRequest) -> m.Result:
 
 async def suggest_batch(service: Service, request: m.BatchRequest) -> m.BatchResult:
     """Suggest tags for many documents. A dead link costs only its own result."""
+    if len(request.documents) * (request.k or 1) > m.MAX_SUGGESTIONS:
+        raise UsageError(f"An answer holds {m.MAX_SUGGESTIONS:,} tags at most: ask for fewer.")
     return m.BatchResult(await _results(service, request.documents, request))
 
 
@@ -62,7 +57,8 @@ async def feedback(service: Service, request: m.Feedback) -> m.Receipt:
 async def feedback_batch(service: Service, request: m.FeedbackBatch) -> m.Receipts:
     """Feedback on many documents: all of it is stored, or none."""
     entries = [_checked_feedback(service, entry) for entry in request.documents]
-    described = iter(await service.inputs.read([entry for entry in entries if entry.id is None]))
+    unnumbered = [entry for entry in entries if entry.id is None]
+    described = iter(await service.inputs.read(unnumbered, stored_texts=False))
 
     def record(edit: Edit, book: TagBook) -> m.Receipts:
         receipts = []
@@ -88,18 +84,9 @@ async def health(service: Service) -> m.Health:
 async def status(service: Service) -> Status:
     """The store, the model, the workers and the commands that the server ran."""
     survey = await service.search(lambda: service.collection.survey(fresh=False))
-    system = read_status(service.store)
-    return Status(
-        documents=len(survey.ids),
-        tagged=survey.untagged.count(False),
-        untagged=survey.untagged.count(True),
-        tags=sum(documents > 0 for _, documents in survey.tags.values()),
-        model=read_published(service.store),
-        current=is_current(service.store.reloaded()),
-        running=system is not None,
-        system=system,
-        commands=list(service.commands.latest.values()),
-    )
+    summary = await service.search(service.collection.summary)
+    commands = list(service.commands.latest.values())
+    return Status(**asdict(summary), untagged=survey.untagged.count(True), commands=commands)
 
 
 async def tags(service: Service) -> m.TagList:

@@ -6,7 +6,7 @@ import logging
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from graffiti_ray.web import access
+from graffiti_ray.web import access, page
 from graffiti_ray.web.replies import BODY, Refusal, as_refusal, overloaded, problem_reply
 from graffiti_ray.web_settings import ServeSettings
 
@@ -44,9 +44,10 @@ class Gate:
     async def _admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         settings = self._settings
         access.check_host(request, settings)
+        if request.path not in page.FILES:  # the bookmarklet opens the page from any site
+            access.check_origin(request, settings)
         if request.path in self._public_paths:
             return await handler(request)
-        access.check_origin(request, settings)
         if request.method == "OPTIONS" and access.invited_origin(request, settings):
             return web.Response(status=204, headers=PREFLIGHT_HEADERS)
         access.check_token(request, settings)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
-from graffiti_ray.identity import is_web_url, url_key
+from graffiti_ray.identity import document_key, is_web_url
 from graffiti_ray.sources.settings import SourceSettings
 from graffiti_ray.sources.tidying import distinct_tags
 from graffiti_ray.store.layout import Store
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from graffiti_ray.crawl.fetcher import Fetcher
 
 MAX_FETCHES = 32  # of all requests together: slow sites must leave room for other work
+MAX_CHARACTERS = 100_000_000  # of the stored texts that a short request can name
 
 
 class Input(NamedTuple):
@@ -53,9 +54,20 @@ class Inputs:
         self._cleanup = AsyncExitStack()
         self._fetches = 0
 
-    async def read(self, contents: Sequence[Content]) -> list[Input]:
-        inputs = [Input(await self._local(content)) for content in contents]
-        missing = [index for index, input in enumerate(inputs) if _lacks_page(input.document)]
+    async def read(self, contents: Sequence[Content], *, stored_texts: bool = True) -> list[Input]:
+        """Without `stored_texts`, the URL of a stored document is left as it is."""
+        inputs: list[Input] = []
+        missing, characters = [], 0
+        for content in contents:
+            document = await _described(content)
+            if document.url and not (content.text or content.html):
+                stored = self._fill_from_store(document, with_text=stored_texts)
+                if not document.page and (stored_texts or not stored):
+                    missing.append(len(inputs))
+            inputs.append(Input(document))
+            characters += len(document.page)
+            if characters > MAX_CHARACTERS:
+                raise UsageError(f"These hold over {MAX_CHARACTERS:,} characters: ask for fewer.")
         if len(missing) > MAX_FETCHES and self._settings:
             raise UsageError(f"One request fetches {MAX_FETCHES} pages at most: send fewer URLs.")
         if missing:
@@ -67,20 +79,14 @@ class Inputs:
     async def close(self) -> None:
         await self._cleanup.aclose()
 
-    async def _local(self, content: Content) -> Document:
-        if content.text and content.html:
-            raise UsageError("Send `text` or `html`, not both.")
-        document = Document((content.url or "").strip() or None, content.title, page=content.text)
-        if content.html:
-            page = await asyncio.to_thread(_extract, content.html, document.url)
-            document.title, document.page = content.title or page.title, page.page
-        elif document.url and not content.text:
-            with self._store.documents.reading() as view:
-                record = view.by_key(url_key(document.url))
-                if record and record.state == "live":
-                    stored = view.document(record)
-                    document.title, document.page = content.title or stored.title, stored.text
-        return document
+    def _fill_from_store(self, document: Document, with_text: bool) -> bool:
+        with self._store.documents.reading() as view:
+            record = view.by_key(document_key(document))
+            if record is None or record.state != "live":
+                return False
+            document.title = document.title or record.title
+            document.page = view.document(record).text if with_text else ""
+            return True
 
     async def _fetch_all(self, documents: list[Document]) -> list[Input]:
         if self._settings is None:
@@ -102,8 +108,15 @@ class Inputs:
         return self._fetcher
 
 
-def _lacks_page(document: Document) -> bool:
-    return bool(document.url) and not document.page
+async def _described(content: Content) -> Document:
+    url = (content.url or "").strip() or None
+    if not content.html:
+        return Document(url, content.title, page=content.text)
+    if content.text:
+        raise UsageError("Send `text` or `html`, not both.")
+    extracted = await asyncio.to_thread(_extract, content.html, url)
+    extracted.title = content.title or extracted.title
+    return extracted
 
 
 async def _fetch(fetcher: Fetcher, document: Document) -> Input:

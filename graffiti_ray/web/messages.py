@@ -8,6 +8,7 @@ from graffiti_ray.models.suggestion import MODEL_NAMES, Suggestion
 
 MAX_BATCH = 1000
 MAX_K = 1000
+MAX_SUGGESTIONS = 50_000  # in one answer
 
 if TYPE_CHECKING:
     ModelName = str

@@ -75,7 +75,8 @@ class ServedModel:
         size = sum(map(_size, queries))
         if size > TURN_CHARACTERS or options.explain:
             job = partial(tagger.suggest_batch, queries, **options._asdict())
-            return await loop.run_in_executor(self._big_jobs, job)
+            threads = self._big_jobs if size > TURN_CHARACTERS else None
+            return await loop.run_in_executor(threads, job)
         if not self._waiting:
             loop.call_soon(self._answer_waiting)
         waiting = Waiting(queries, options, size, loop.create_future())

@@ -36,14 +36,14 @@ def test_each_receipt_undoes_its_feedback(server):
     assert (first["tags"], second["tags"]) == (["soil"], ["databases"])
     assert server.post("/api/feedback", **second["undo"])["tags"] == ["soil"]
     assert server.post("/api/feedback", **first["undo"])["tags"] == ["databases"]
-    assert server.get("/api/status")["current"]
+    assert server.get("/api/status")["model_current"]
 
 
 def test_a_batch_with_one_bad_entry_stores_nothing(server):
     documents = [{"url": STORED, "accept": ["baking"]}, {"id": 99999, "accept": ["baking"]}]
     response = server.send("POST", "/api/feedback-batch", json={"documents": documents})
     assert refusal(response) == (404, "No stored document has the ID 99999.")
-    assert server.get("/api/status")["untagged"] == 3
+    assert server.get("/api/queue")["total"] == 3
 
 
 def test_the_queues_hold_untagged_and_mistagged_documents(reader):
@@ -87,4 +87,4 @@ def test_the_model_catches_up_with_feedback_in_the_background(store_path):
         server.post("/api/feedback-batch", documents=documents)
         wait_for(lambda: server.suggested(text=chess, known_only=True)[:1] == ["Chess"], 300)
         wait_for(lambda: server.get("/api/status")["commands"][0]["state"] == "done")
-        assert server.get("/api/status")["current"]
+        assert server.get("/api/status")["model_current"]

@@ -29,6 +29,7 @@ TOKEN = "a-token-of-some-length"
         ("suggest", {"text": "a", "html": "b"}, "not both"),
         ("suggest", {"text": "a", "k": 0}, "$.k"),
         ("suggest", {"text": "a", "model": "gpt"}, "$.model"),
+        ("suggest-batch", {"documents": [{"text": "a"}] * 51, "k": 1000}, "fewer"),
         ("feedback", {"text": "a"}, "Name a tag"),
         ("feedback", {"id": 0, "accept": [" "]}, "empty"),
         ("feedback", {"id": 0, "accept": ["x" * 201]}, "max_tag_length"),
@@ -75,11 +76,12 @@ def test_other_wrong_requests_get_their_own_status(reader):
 def test_a_foreign_page_can_neither_read_nor_change(reader, headers):
     responses = [
         reader.send("GET", "/api/queue", headers=headers),
+        reader.send("GET", "/api/health", headers=headers),
         reader.send("OPTIONS", "/api/feedback", headers=headers),
         reader.send("POST", "/api/feedback", json={"id": 0, "accept": ["x"]}, headers=headers),
         reader.send("POST", "/v1/projects/graffiti/suggest", data={"text": "a"}, headers=headers),
     ]
-    assert [refusal(response)[0] for response in responses] == [403] * 4
+    assert [refusal(response)[0] for response in responses] == [403] * 5
     assert not any("Access-Control-Allow-Origin" in response.headers for response in responses)
 
 

@@ -147,7 +147,7 @@ def test_the_masters_commands_and_the_live_view(server, page):
             line = page.locator(".command", has_text=f"graffiti {name.lower()} at")
             expect(line).to_contain_text(": done", timeout=240_000)
             if name == "Start":
-                expect(page.locator(".worker").first).to_be_visible()
+                expect(page.get_by_role("columnheader", name="Worker")).to_be_visible()
         expect(page.locator("#model-state")).to_have_text("Learnt from 242 documents")
     finally:
         graffiti("shutdown", "--store", server.path)

@@ -101,6 +101,9 @@ def test_urls_are_fetched_and_a_slow_one_blocks_nothing(store_path, site):
         assert server.suggested(url=f"{site.url}/bread")[0] == "baking"
         gone = server.post("/api/suggest", url=f"{site.url}/gone", title="Comet and telescope", k=1)
         assert (gone["tags"][0]["tag"], "404" in gone["problem"]) == ("astronomy", True)
+        for _ in range(2):  # the second time, it is stored
+            server.post("/api/feedback", url=f"{site.url}/bread", accept=["loaves"])
+        assert site.asked.count("/bread") == 2
         assert not slow.done()
         site.release.set()
         assert slow.result()[0] == "baking"

@@ -44,7 +44,9 @@ async function ask(content) {
   try {
     const result = await post("suggest", { ...content, k: SHOWN_TAGS, explain: true });
     if (latest !== content) return;
-    card.show(toEntry(result, { url: result.url, title: result.title, text: result.text }));
+    const { url, title, text } = result;
+    // What the bookmarklet or a paste brought may come from behind a sign-in.
+    card.show(toEntry(result, { url, title, text, private: Boolean(content.text) }));
     if (result.notice) toast(result.notice);
   } catch (error) {
     if (latest === content) card.showMessage(h("p", { class: "fault" }, error.message));

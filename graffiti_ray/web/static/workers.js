@@ -46,14 +46,17 @@ function draw(status) {
     const name = button.dataset.command;
     button.disabled = busy.has(name) || (name === "stop" && !system?.started);
   }
-  const state = system ? `Running on ${counted(system.hosts.length, "host")}` : "Not running";
-  fill(byId("system-state"), h("span", { class: system ? "light on" : "light" }), state);
+  const running = system?.started ? "Running" : "Running one command";
+  const state = system ? `${running} on ${counted(system.hosts.length, "host")}` : "Not running";
+  fill(byId("system-state"), light(system), state);
   const figures = {
     Documents: status.documents,
     Untagged: status.untagged,
     Tags: status.tags,
     ...(model && { "Model version": model.version }),
-    ...(system && { "Pages to fetch": system.links, "To tokenise": system.pending }),
+    "Pages to fetch": (system ?? status).links,
+    "To tokenise": (system ?? status).pending,
+    ...(status.live_score !== null && { "Live score": score(status.live_score) }),
   };
   const figure = ([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, number(value)));
   fill(byId("figures"), Object.entries(figures).map(figure));
@@ -63,11 +66,19 @@ function draw(status) {
     system?.training && h("p", {}, `Training: ${system.training}…`),
     commands.toSorted((one, other) => other.started - one.started).map(commandLine),
   );
-  const idle = "Start sets the workers to poll the feeds of the tags that you follow. Suggesting and reviewing work without them.";
-  fill(byId("workers"), system ? system.workers.map(worker) : h("p", { class: "quiet" }, idle));
+  const workers = (system?.workers ?? []).map(workerRow);
+  const followed = status.followed.map(followedRow);
+  const hint = [h("code", {}, "graffiti follow"), " adds feeds for the workers to poll. Suggesting and reviewing need no workers."];
+  fill(
+    byId("workers"),
+    workers.length > 0 && table(["Worker", "Host", "Tags", "Tokenised", "Error"], workers),
+    followed.length > 0
+      ? table(["Followed", "State", "Worker", "Documents", "Queue", "Score", "Last error"], followed)
+      : h("p", { class: "quiet" }, hint),
+  );
 }
 
-function modelState({ model, current }, training) {
+function modelState({ model, model_current: current }, training) {
   if (training) return "Training…";
   if (!model) return h("a", { href: "#workers" }, "No model yet");
   return current ? `Learnt from ${counted(model.tagged, "document")}` : "Changes not learnt yet";
@@ -84,24 +95,21 @@ function commandLine({ name, state, started, message }) {
   );
 }
 
-function worker({ name, host, error, tokenized, tags }) {
-  return h(
-    "section",
-    { class: "worker" },
-    h("h2", {}, h("span", { class: error ? "light" : "light on" }), name),
-    h("p", { class: "quiet" }, `${host} · ${counted(tokenized, "document")} tokenised`),
-    error && h("p", { class: "fault" }, error),
-    Object.keys(tags).length > 0 && h("div", { class: "wide" }, tagTable(tags)),
-  );
+const score = (value) => value?.toLocaleString("en", { signDisplay: "always", minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const fault = (error) => error && h("span", { class: "fault" }, error);
+const light = (on) => h("span", { class: on ? "light on" : "light" });
+
+function workerRow({ name, host, tags, tokenized, error }) {
+  return [[light(!error), name], host, Object.keys(tags).length, tokenized, fault(error)];
 }
 
-function tagTable(tags) {
-  const columns = [...new Set(Object.values(tags).flatMap(Object.keys))];
-  const cell = (value) => h("td", {}, typeof value === "number" ? number(value) : String(value ?? ""));
-  return h(
-    "table",
-    {},
-    h("tr", {}, ["tag", ...columns].map((column) => h("th", {}, column.replaceAll("_", " ")))),
-    Object.entries(tags).map(([tag, figures]) => h("tr", {}, cell(tag), columns.map((column) => cell(figures[column])))),
-  );
+function followedRow(row) {
+  const state = [light(row.state === "crawling"), row.state];
+  return [row.tag, state, row.worker, row.documents, row.queue, score(row.score), fault(row.error)];
+}
+
+function table(header, rows) {
+  const cell = (value) => h("td", {}, typeof value === "number" ? number(value) : value);
+  const head = h("tr", {}, header.map((name) => h("th", {}, name)));
+  return h("table", {}, head, rows.map((row) => h("tr", {}, row.map(cell))));
 }
