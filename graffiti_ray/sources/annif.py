@@ -10,40 +10,46 @@ from graffiti_ray.sources.tidying import SURROGATE, one_line, tidy, too_large
 
 URI = r"(?:<\w+:[^\s<>]+>|(?:https?|urn):[^\s<>]+)"
 CONCEPT_LINE = re.compile(rf' *"?({URI})"? *\t([^\t]*)')
-SUBJECTS = re.compile(rf'\s*"?(?:{URI}\s*)*+"?\s*')
+SUBJECTS = re.compile(rf'"?(?:{URI}\s*)++"?')
 SUBJECT_SUFFIXES = (".tsv", ".key")
+
+
+def _split(line: str) -> tuple[str, list[str], bool]:
+    """A line's text, its URIs, and whether those come first."""
+    cells = [cell.strip() for cell in line.split("\t")]
+    for index, cell in enumerate(cells):
+        if len(cells) > 1 and SUBJECTS.fullmatch(cell):
+            text = " ".join(cells[:index]) if index else cells[1]
+            return _unquoted(text), subject_uris(cell), index == 0
+    return _unquoted(line), [], False
+
+
+def _first_lines(opening: str) -> list[str]:
+    return [line for line in opening.split("\n")[:200] if line.strip()]
 
 
 def is_annif(opening: str) -> bool:
     """Without brackets, a vocabulary would look like a list of links with their titles."""
-    lines = [line.rstrip() for line in opening.splitlines()[:50] if line.strip()]
-    fitting = sum(
-        (line.lstrip('" ').startswith("<") and bool(CONCEPT_LINE.match(line)))
-        or ("\t" in line.lstrip() and bool(SUBJECTS.fullmatch(line.partition("\t")[2])))
-        for line in lines
-    )
+    lines = _first_lines(opening)
+    splits = zip(lines, map(_split, lines), strict=True)
+    fitting = sum(bool(uris) and ("<" in line or not lead) for line, (_, uris, lead) in splits)
     return fitting > 0 and fitting >= len(lines) // 4
 
 
 def read(file: SourceFile) -> Iterator[Item]:
     settings = file.options.settings
-    opening = [line for line in file.opening.splitlines()[:50] if line.strip()]
-    is_vocabulary = sum(bool(CONCEPT_LINE.match(line)) for line in opening) * 2 > len(opening)
+    splits = [(uris, lead) for _, uris, lead in map(_split, _first_lines(file.opening)) if uris]
+    is_vocabulary = bool(splits) and all(lead and len(uris) == 1 for uris, lead in splits)
     for number, line in enumerate(file.lines(), 1):
         where = f"{file.name}:{number}"
         if line is None:
             yield too_large(where, settings)
-        elif not line.strip("\x1a \t\n"):
-            continue
-        elif is_vocabulary:
-            match = CONCEPT_LINE.match(line)
-            uri, label = match.groups() if match else ("", "")
-            yield concept(uri, label, where, file)
-        else:
-            text, tab, subjects = line.partition("\t")
-            if tab and SUBJECTS.fullmatch(subjects):
-                document = Document(page=_unquoted(text), tags=subject_uris(subjects))
-                yield tidy(document, where, settings)
+        elif line.strip("\x1a \t\n"):
+            text, uris, _ = _split(line)
+            if is_vocabulary:
+                yield concept(uris[0] if uris else "", text, where, file)
+            elif uris:
+                yield tidy(Document(page=text, tags=uris), where, settings)
             else:
                 yield Problem(where, "is not a text, a tab and subject URIs")
 
@@ -59,7 +65,7 @@ def subject_uris(cell: str) -> list[str]:
 
 
 def concept(uri: str, label: str, where: str, file: SourceFile) -> Concept | Problem:
-    uri, label = uri.strip().strip("<>"), one_line(_unquoted(label))
+    uri, label = uri.strip().strip("<>"), one_line(label)
     if not uri or not label or SURROGATE.search(uri + label):
         return Problem(where, "is not a URI and a label")
     if max(len(uri), len(label)) > (limit := file.options.settings.max_tag_length):

@@ -41,7 +41,9 @@ class Feed(Struct):
 
 
 def read(file: SourceFile) -> Iterator[Item]:
-    feed = parse_feed(file.read(), None, name=file.name, settings=file.options.settings)
+    # A feed that was saved again may no longer be in the encoding that it declares.
+    body, content_type = file.read_text().encode(errors="replace"), "text/xml; charset=utf-8"
+    feed = parse_feed(body, None, content_type, name=file.name, settings=file.options.settings)
     yield from feed.documents
     yield from feed.problems
 

@@ -1,6 +1,9 @@
 """A file as readers see it: unpacked, within limits, and readable more than once."""
 
+import gzip
 import io
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -94,7 +97,8 @@ class SourceFile:
                 yield None
 
     def hint(self, sentence: str) -> None:
-        if sentence not in self.hints:
+        """One of a kind is enough for a whole folder; its first words tell the kind."""
+        if not any(hint.split()[:3] == sentence.split()[:3] for hint in self.hints):
             self.hints.append(sentence)
 
     def read(self, limit: str = "max_file_bytes") -> bytes:
@@ -107,37 +111,24 @@ class SourceFile:
                 content.write(chunk)
                 too_big = content.tell() > allowed
         if too_big:
-            raise SourceError(over_limit(self.name, allowed, limit))
+            raise SourceError(
+                f"{self.name} is over {allowed:,} bytes; raise {limit} under [sources] to read it."
+            )
         return content.getvalue()
 
 
-def over_limit(what: str, allowed: int, setting: str) -> str:
-    return f"{what} is over {allowed:,} bytes; split it, or raise {setting} under [sources]."
-
-
-class _Inflation:
-    """Stops an archive that unpacks to far more than any real export does."""
-
-    def __init__(self, archive: SourceFile) -> None:
-        with archive.open() as stream:
-            packed = stream.seek(0, io.SEEK_END)
-        settings = archive.options.settings
-        self._name = archive.name
-        self._allowed = max(settings.max_document_bytes, packed * settings.max_inflation)
-
-    def check(self, unpacked: int) -> None:
-        if unpacked > self._allowed:
-            raise SourceError(
-                f"{self._name} unpacks to over {self._allowed:,} bytes, like a zip bomb; "
-                "if you trust it, unpack it yourself or raise max_inflation under [sources]."
-            )
+def _check_inflation(archive: SourceFile, packed: int, unpacked: int) -> None:
+    settings = archive.options.settings
+    if unpacked > max(settings.max_document_bytes, packed * settings.max_inflation):
+        raise SourceError(
+            f"{archive.name} unpacks to over {settings.max_inflation} times its size, like a zip"
+            " bomb; if you trust it, unpack it yourself or raise max_inflation under [sources]."
+        )
 
 
 class _Gunzipped(io.RawIOBase):
     def __init__(self, archive: SourceFile) -> None:
-        import gzip
-
-        self._inflation = _Inflation(archive)
+        self._archive = archive
         self._packed = archive.open()
         self._unpacked = gzip.GzipFile(fileobj=self._packed)
 
@@ -146,7 +137,7 @@ class _Gunzipped(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         count = self._unpacked.readinto1(buffer)
-        self._inflation.check(self._unpacked.tell())
+        _check_inflation(self._archive, self._packed.tell(), self._unpacked.tell())
         return count
 
     def close(self) -> None:
@@ -158,16 +149,21 @@ def gunzipped(archive: SourceFile) -> SourceFile:
     def open_unpacked() -> IO[bytes]:
         return io.BufferedReader(_Gunzipped(archive), 1 << 18)
 
+    # Refuse a bomb before any reader spends time on it. Prose never packs this well.
+    with archive.open() as packed:
+        sample = zlib.decompressobj(31).decompress(packed.read(4096), 1 << 18)
+    if len(sample) == 1 << 18:
+        with open_unpacked() as stream:
+            while stream.read(1 << 20):
+                pass
     return SourceFile(archive.name, open_unpacked, archive.options, hints=archive.hints)
 
 
 def zip_members(archive: SourceFile) -> Iterator[SourceFile]:
-    import zipfile
-
     with archive.open() as stream, zipfile.ZipFile(stream) as packed:
         members = sorted(packed.infolist(), key=lambda member: member.filename)
         # zipfile never hands out more than a member's declared size.
-        _Inflation(archive).check(sum(member.file_size for member in members))
+        _check_inflation(archive, stream.seek(0, io.SEEK_END), sum(m.file_size for m in members))
         files = {member.filename: member for member in members if not member.is_dir()}
 
         def file(name: str) -> SourceFile | None:

@@ -39,10 +39,11 @@ XML_FORMATS = {"rss": "feed", "feed": "feed", "rdf": "feed", "posts": "delicious
 
 def recognise(file: SourceFile) -> str | None:
     """By content, and by suffix where content cannot tell. None for a format with no reader."""
-    opening, suffix = file.opening.lstrip(), file.suffix
-    if suffix in LINES_SUFFIXES and not opening.startswith("["):
+    suffix = file.suffix
+    if suffix in LINES_SUFFIXES and not re.match(rb"\s*\[\s*\{", file.head):
         return "jsonl"
-    if opening.startswith("%PDF-") or "\0" in opening.rstrip("\0"):
+    opening = file.opening.lstrip()
+    if opening.startswith("%PDF-") or opening.count("\0") > 2 + len(opening) // 500:
         return None
     if not opening:
         return "text"
@@ -66,8 +67,8 @@ def recognise(file: SourceFile) -> str | None:
 
 def _is_tabular(file: SourceFile) -> bool:
     """Prose can have a line like "name, date", but seldom as its first."""
-    first_line = file.opening.lstrip().partition("\n")[0]
-    return file.suffix in (".csv", ".tsv") or bool(find_layout(first_line, least=2))
+    first_line, _, rest = file.opening.strip().partition("\n")
+    return file.suffix in (".csv", ".tsv") or bool(rest and find_layout(first_line, least=2))
 
 
 def _has_a_record_a_line(file: SourceFile) -> bool:

@@ -16,6 +16,10 @@ CLOSING = {
     "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?:\r\n|\n|\r|\Z)"),
 }
 FIELD_LINE = re.compile(r"(?:^|\r)[\w-]+ ?[:=]", re.M)
+# Parsing a TOML key takes memory quadratic in its dots.
+DEEP_KEY = re.compile(
+    r"""(?:^|[{,\[])(?:[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.){100}""", re.M
+)
 SINGULARS = {"tags": "tag", "categories": "category"}
 
 
@@ -81,8 +85,10 @@ def parse_front_matter(text: str) -> FrontMatter:
     matter = FrontMatter(None, opening.end(), closing.start(), closing.end())
     try:
         if opening[1] == "+++":
-            matter.syntax = "toml"
-            matter.fields = _lower_keys(tomllib.loads(re.sub(r"\r\n?", "\n", inner)))
+            inner = re.sub(r"\r\n?", "\n", inner)
+            if DEEP_KEY.search(inner):
+                raise RecursionError
+            matter.syntax, matter.fields = "toml", _lower_keys(tomllib.loads(inner))
             return matter
         # Composing builds no objects and expands no aliases. Tabs and stray bytes, which other
         # parsers allow, are swapped one for one so that every position stays true.

@@ -7,14 +7,17 @@ from graffiti_ray.document import Problem
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.json_files import DECODER, read_record
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.tidying import too_large
+from graffiti_ray.sources.tidying import SURROGATE, too_large
 
 
 def read(file: SourceFile) -> Iterator[Item]:
+    file.encoding = json.detect_encoding(file.head)
     for number, line in enumerate(file.lines(), 1):
         where = f"{file.name}:{number}"
         if line is None:
             yield too_large(where, file.options.settings)
+        elif not line.isascii() and SURROGATE.search(line):
+            yield Problem(where, "is not valid UTF-8; save the file in that encoding")
         # Joining files leaves their byte order marks at the start of lines.
         elif line := line.strip().strip("\ufeff\x1a"):
             try:

@@ -91,10 +91,8 @@ def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Ite
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as pipe:
             shutil.copyfileobj(pipe, copy)
         copy.flush()
-        name = str(path or "stdin")
-        yield from _read_file(
-            SourceFile(name, lambda: Path(copy.name).open("rb"), options, None, hints)
-        )
+        name, saved = str(path or "stdin"), Path(copy.name)
+        yield from _read_file(SourceFile(name, lambda: saved.open("rb"), options, None, hints))
 
 
 def _read_folder(folder: Path, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
@@ -152,11 +150,16 @@ def _read_unpacked(file: SourceFile) -> Iterator[Item]:
     name = file.options.format or recognise(file)
     if name == "opml":
         raise UnknownFormatError(
-            f"{file.name} lists feeds, not documents; give it to `graffiti follow --opml`."
+            f"{file.name} lists feeds, not documents; give it to `graffiti follow`."
         )
     if name is None:
         raise UnknownFormatError(
             f"{file.name} is in no format that Graffiti reads; export it as bookmark HTML,"
             " CSV or JSON, or name its format with --from."
+        )
+    if name != "jsonl" and not file.encoding.lower().startswith("utf"):
+        file.hint(
+            f"Not valid UTF-8: {file.name} was read as {file.encoding}. If its letters look wrong"
+            " in `graffiti add --dry-run`, save it as UTF-8."
         )
     return import_module(f"graffiti_ray.sources.{READERS[name]}").read(file)

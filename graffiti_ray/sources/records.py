@@ -80,13 +80,21 @@ def date_of(value: object, file: SourceFile, day_first: bool | None = None) -> s
     try:
         return normal_date(value, day_first if order == "auto" else order == "day-first")
     except ValueError:
-        if not any(hint.startswith("Some dates") for hint in file.hints):
-            file.hint(
-                f"Some dates are unreadable or ambiguous, such as {str(value)[:40]!r} in"
-                f" {file.name}, so those documents count as undated; write them as 2024-01-31,"
-                " or set date_order under [sources]."
-            )
+        file.hint(
+            f"Some dates are unreadable or ambiguous, such as {str(value)[:40]!r} in {file.name},"
+            " so those documents count as undated; write them as 2024-01-31, or set date_order"
+            " under [sources]."
+        )
         return None
+
+
+def _shallow(value: Any, levels: int = 20) -> Any:
+    if not levels:
+        raise BadRecordError("has extras that are nested too deep")
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _shallow(item, levels - 1)
+    return value
 
 
 def own_record(record: Fields, where: str, file: SourceFile) -> Document | Problem:
@@ -109,7 +117,7 @@ def own_record(record: Fields, where: str, file: SourceFile) -> Document | Probl
         private=is_private(record.get("private")),
     )
     if isinstance(record.get("extras"), dict):
-        document.extras = record["extras"]
+        document.extras = _shallow(record["extras"])
     for key in ("notes", "folder"):
         if isinstance(record.get(key), str) and record[key]:
             document.extras[key] = record[key].split("/") if key == "folder" else record[key]

@@ -12,7 +12,7 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     max_tag_length: Positive = 200
     max_document_bytes: Positive = 10_000_000
     max_file_bytes: Positive = 500_000_000  # for formats that cannot be streamed
-    max_inflation: Positive = 100  # unpacked size over packed size, once past one document's limit
+    max_inflation: Positive = 200  # unpacked size over packed size, once past one document's limit
     # Tags that say how far the user has got, not what a document is about.
     status_marks: tuple[str, ...] = (
         "unread",

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from itertools import islice
 
 from graffiti_ray.document import Document, Problem
@@ -19,6 +20,7 @@ from graffiti_ray.sources.tidying import tidy, too_large
 Row = dict[str, str]
 ROWS_TO_JUDGE_BY = 20_000
 MISSING = ("null", "NULL", "N/A", "n/a", "#N/A", "NA", "NaN", "\\N", "-")
+SERIAL_DATE = re.compile(r"[2-6]\d{4}([.,]\d+)?")  # a spreadsheet's count of days
 HYPERLINK = re.compile(r'=HYPERLINK\("([^"]+)".*', re.I)
 PARAGRAPH = re.compile(r"\s*<(?:p|div|h\d|!-- wp:\w+)[\s>]")
 
@@ -109,14 +111,17 @@ def _rows(file: SourceFile, layout: Layout) -> Iterator[tuple[str, Row | Problem
             cause = f"has more cells than the header; quote any cell that has {layout.delimiter!r}"
             yield where, Problem(where, cause)
             continue
-        cells += [""] * (len(header) - len(cells))
-        yield where, {field: _cell(field, cells[i]) for field, i in layout.columns.items()}
+        columns = layout.columns.items()
+        yield where, {key: _cell(key, cells[i]) if i < len(cells) else "" for key, i in columns}
 
 
 def _cell(field: str, cell: str) -> str:
     if cell.startswith("'") and FORMULA.match(cell):
         return cell[1:].strip()
     cell = cell.strip()
+    if field == "date" and SERIAL_DATE.fullmatch(cell):
+        moment = datetime(1899, 12, 30) + timedelta(float(cell.replace(",", ".")))
+        return moment.isoformat().removesuffix("T00:00:00")
     if field == "url" and (link := HYPERLINK.match(cell)):
         return link[1]
     return "" if cell in MISSING and field != "title" else cell

@@ -40,8 +40,8 @@ def tidy(document: Document, where: str, settings: SourceSettings) -> Document |
         if SURROGATE.search("".join([document.url or "", document.path or "", *tags])):
             return Problem(where, "has bytes that are not text in its address or tags; use UTF-8")
         return tidy(_repaired(document), where, settings)
-    except (OverflowError, RecursionError):
-        return Problem(where, "has extras that are too large or too deeply nested")
+    except OverflowError:
+        return Problem(where, "has too large a number in its extras")
     return too_large(where, settings) if size > settings.max_document_bytes else document
 
 

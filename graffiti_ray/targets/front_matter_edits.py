@@ -44,9 +44,9 @@ def with_tags(text: str, tags: list[str], field: str | None, taxonomies: bool = 
     for _ in old.tags(field):
         changed = _remove_one(changed, present - wanted, field)
     new = parse_front_matter(changed)
-    key = new.tag_key(field) or ()
-    same_fields = _without(new.fields, key) == _without(old.fields, key)
-    if folded(new.tags(field)) != wanted or not same_fields:
+    old_key, new_key = old.tag_key(field) or (), new.tag_key(field) or ()
+    others = [_without(_without(matter.fields, old_key), new_key) for matter in (old, new)]
+    if folded(new.tags(field)) != wanted or others[0] != others[1]:
         raise BadRecordError("has its tags in a form that Graffiti cannot edit safely")
     return changed
 

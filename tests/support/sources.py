@@ -20,3 +20,9 @@ def hints(spec, **options):
     source = open_source(str(spec), ReadOptions(**options))
     list(source)
     return " ".join(source.hints)
+
+
+def saved(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path

@@ -1,0 +1,61 @@
+"""One real model for these tests, and stores that are filled without starting Ray."""
+
+import pytest
+
+from graffiti_ray.cli.write_back import Asking, apply_tags, undo_run
+from graffiti_ray.document import Document
+from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.store.intake import Intake, put_documents, retire_missing
+from graffiti_ray.store.layout import Store, create_store
+from graffiti_ray.targets.planning import Policy
+from tests.support.cli import graffiti, posts, write_jsonl
+
+
+class User:
+    def __init__(self, path):
+        create_store(path)
+        self.store = Store(path)
+
+    def add(self, spec, **options):
+        source = open_source(str(spec), ReadOptions(**options))
+        intake = Intake(source.origin, self.store.documents.next_version())
+        documents = [item for item in source if isinstance(item, Document)]
+        with self.store.documents.editing() as edit:
+            put_documents(edit, intake, documents)
+            if source.complete:
+                retire_missing(edit, intake)
+
+    def apply(self, spec, just_added=False, **policy):
+        apply_tags(self.store, str(spec), Policy(**policy), Asking(yes=True), just_added=just_added)
+
+    def undo(self, number=None):
+        undo_run(self.store, None, number, Asking(yes=True))
+
+    def states(self, name):
+        with self.store.documents.reading() as view:
+            return {label.tag: label.state for label in view.find(str(name)).labels().values()}
+
+    def command(self, *arguments, **options):
+        return graffiti(*arguments, "--store", self.store.path, **options)
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    source = write_jsonl(folder / "posts.jsonl", posts(240))
+    graffiti("run", source, "--no-fetch", "--store", folder / "store")
+    return folder
+
+
+@pytest.fixture
+def new_user(tmp_path_factory):
+    return lambda: User(tmp_path_factory.mktemp("store"))
+
+
+@pytest.fixture
+def user(trained, new_user):
+    """Has the tagged posts, and a model of them."""
+    user = new_user()
+    user.add(trained / "posts.jsonl")
+    user.store.model_path.symlink_to((trained / "store" / "model").resolve())
+    return user
