@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from graffiti_ray.models.batch import NEW, Batch, Model
 from graffiti_ray.models.spelling import Spelling
-from graffiti_ray.models.suggestion import Explanation, Mention, Query, SimilarDocument
+from graffiti_ray.models.suggestion import Explanation, Field, Mention, Query, SimilarDocument
 from graffiti_ray.models.trained import Catalogue
-from graffiti_ray.text.locate import locate
+from graffiti_ray.text.locate import Locator
 from graffiti_ray.text.spans import ALL_STEMMED
 from graffiti_ray.text.tokenizer import SITE
 
@@ -27,6 +27,7 @@ def explain_tags(
     """For a batch of one document, given each token's word. A new tag comes with its tokens."""
     evidence = model.explain(batch, [tag for tag, _ in tags if tag != NEW])
     term_lists = iter(evidence.terms)
+    locators: dict[Field, Locator] = {"title": Locator(query.title), "text": Locator(query.text)}
     explanations = []
     for tag, span in tags:
         named = _named_at(batch, tag, span)
@@ -39,7 +40,7 @@ def explain_tags(
         explanations.append(
             Explanation(
                 _distinct_terms(words[start:stop] for start, stop in terms or named),
-                _mentions([words[start:stop] for start, stop in named], query),
+                _mentions([words[start:stop] for start, stop in named], query, locators),
                 similar[:_SIMILAR],
             )
         )
@@ -65,7 +66,11 @@ def _distinct_terms(phrases: Iterable[list[str]]) -> list[str]:
     return list(terms.values())[:_TERMS]
 
 
-def _mentions(phrases: list[list[str]], query: Query) -> list[Mention]:
-    in_title = [Mention("title", a, b, query.title[a:b]) for a, b in locate(phrases, query.title)]
-    in_text = [Mention("text", a, b, query.text[a:b]) for a, b in locate(phrases, query.text)]
-    return (in_title + in_text)[:_MENTIONS]
+def _mentions(
+    phrases: list[list[str]], query: Query, locators: dict[Field, Locator]
+) -> list[Mention]:
+    return [
+        Mention(field, start, end, getattr(query, field)[start:end])
+        for field, locator in locators.items()
+        for start, end in locator.find(phrases, _MENTIONS)
+    ][:_MENTIONS]

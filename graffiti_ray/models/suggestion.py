@@ -7,6 +7,7 @@ from msgspec import Struct
 
 MODEL_NAMES = ("blend", "graffiti", "atr", "similar")  # the first is the default
 
+Field = Literal["title", "text"]
 Verdict = Literal["yes", "unsure", "no"]
 
 
@@ -20,7 +21,7 @@ class Query(Struct):
 
 
 class Mention(Struct):
-    field: Literal["title", "text"]
+    field: Field
     start: int
     end: int
     text: str

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from graffiti_ray.arrays import Rows, offsets_of
 from graffiti_ray.document import fold_tag
@@ -23,7 +24,7 @@ from graffiti_ray.text.tokens import MAX_WORDS, number_words
 _BATCH_DOCUMENTS = 64
 _MOST_SHOWN = 15
 _FEW_DOCUMENTS = 100
-_MAX_CHARACTERS = 20 * MAX_WORDS
+_MAX_CHARACTERS = 10 * MAX_WORDS
 
 
 class Tagger:
@@ -107,7 +108,7 @@ class Tagger:
             raise UsageError("The number of tags must be at least 1.")
         if isinstance(texts, str):
             raise UsageError("suggest_batch takes a list of texts; for one text, call suggest.")
-        queries = (Query(text) if isinstance(text, str) else text for text in texts)
+        queries = map(_as_query, texts)
         results = []
         while some := list(islice(queries, 1 if explain else _BATCH_DOCUMENTS)):
             results += self._answer(some, model, k, known_only, explain)
@@ -138,13 +139,8 @@ class Tagger:
     def _read(self, queries: list[Query], known_only: bool) -> tuple[Batch, list[str]]:
         """Also gives each token's word."""
         trained = self._trained
-        texts, words = number_words(
-            [
-                document_words(q.title[:_MAX_CHARACTERS], q.text[:_MAX_CHARACTERS], q.url)
-                for q in queries
-            ],
-            trained.language,
-        )
+        documents = [document_words(query.title, query.text, query.url) for query in queries]
+        texts, words = number_words(documents, trained.language)
         batch = Batch(texts.tokens(), trained.names, trained.open_vocabulary and not known_only)
         if any(query.given for query in queries):
             given = [sorted(self._known(query.given)) for query in queries]
@@ -191,6 +187,12 @@ class Tagger:
     def _verdict(self, score: float) -> Verdict:
         distance, margin = round(score - 0.5, 6), self._trained.settings.verdict_margin
         return "yes" if distance >= margin else "no" if distance <= -margin else "unsure"
+
+
+def _as_query(text: str | Query) -> Query:
+    """Cut to what the models read."""
+    query = Query(text) if isinstance(text, str) else text
+    return replace(query, title=query.title[:_MAX_CHARACTERS], text=query.text[:_MAX_CHARACTERS])
 
 
 def worth_showing(scores: Sequence[float]) -> int:

@@ -5,8 +5,8 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find, group
 
-_PENALTY = 0.7
-_INTERCEPT = 0.02  # added to every similarity
+PENALTY = 0.7
+INTERCEPT = 0.02  # added to every similarity
 _MOST_WEIGHTS = 16_000_000  # beyond this, the block's rarest tags get none
 _DENSE_SHARE = 0.015  # terms in more of the examples multiply faster as a dense matrix
 
@@ -38,7 +38,7 @@ class Block(Struct):
         scores = np.full(tags.shape, np.nan, np.float32)
         if not has.any():
             return scores
-        for document, kernel in enumerate(similarities + np.float32(_INTERCEPT)):
+        for document, kernel in enumerate(similarities + np.float32(INTERCEPT)):
             scores[document] = np.vecdot(self.weights[rows[document]].astype(np.float32), kernel)
         # A member gets the score that it would have had if it had been left out.
         for document, member in zip(*find(self.members, own), strict=True):
@@ -81,7 +81,7 @@ class Rehearsal(Block):
             return scores
         visible = self.members.searchsorted(horizons)
         most = visible.max()
-        whitened = (similarities[:, :most] + np.float32(_INTERCEPT)) @ self.whitener[:most, :most].T
+        whitened = (similarities[:, :most] + np.float32(INTERCEPT)) @ self.whitener[:most, :most].T
         for document, count in enumerate(visible.tolist()):
             labels = self.whitened_labels[rows[document], :count]
             scores[document] = labels @ whitened[document, :count]
@@ -114,8 +114,8 @@ def fit_block(members: np.ndarray, vectors: Rows, labels: Rows) -> Rehearsal:
         if common.any():
             dense = by_term[common].toarray().T
             kernel = blas.ssyrk(1.0, dense, beta=1.0, c=kernel, lower=True, overwrite_c=True)
-        kernel += _INTERCEPT
-        kernel[np.diag_indices(count)] += _PENALTY
+        kernel += INTERCEPT
+        kernel[np.diag_indices(count)] += PENALTY
         factor, _ = lapack.spotrf(kernel, lower=True, overwrite_a=True)
         whitener, _ = lapack.strtri(factor, lower=True, overwrite_c=True)
         whitened = by_tag @ whitener.T
@@ -128,7 +128,7 @@ def fit_block(members: np.ndarray, vectors: Rows, labels: Rows) -> Rehearsal:
         tags=tags,
         weights=np.rint(weights / scales[:, None]).astype(np.int16),
         scales=scales,
-        echo=1 / np.einsum("ij,ij->j", whitener, whitener).clip(min=1e-9) - np.float32(_PENALTY),
+        echo=1 / np.einsum("ij,ij->j", whitener, whitener).clip(min=1e-9) - np.float32(PENALTY),
         whitener=whitener,
         whitened_labels=whitened,
         ready=by_tag.indices[by_tag.indptr[:-1] + least - 1] + 1,

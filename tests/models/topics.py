@@ -1,0 +1,32 @@
+"""A small seeded collection in which each tag has words of its own."""
+
+import random
+from datetime import date, timedelta
+
+TOPICS = {
+    "baking": "flour yeast dough oven crust knead loaf starter",
+    "machine-learning": "neural gradient tensor classifier epoch dataset inference embedding",
+    "gardening": "compost seedling mulch prune soil tomato weeds greenhouse",
+    "space-travel": "rocket orbit launch booster lunar capsule astronaut payload",
+}
+FILLER = "notes week idea friend morning story question lesson plan detail the of and with"
+
+
+def topic_posts(count, seed=0):
+    """Posts on baking are tagged "food" as well."""
+    rng = random.Random(seed)
+    posts = []
+    for number in range(count):
+        tag = list(TOPICS)[number % len(TOPICS)]
+        words = rng.choices(TOPICS[tag].split(), k=10) + rng.choices(FILLER.split(), k=15)
+        rng.shuffle(words)
+        posts.append(
+            {
+                "url": f"https://blog.example/{seed}/{number}",
+                "title": " ".join(rng.sample(TOPICS[tag].split(), 2)),
+                "text": " ".join(words),
+                "tags": [tag, "food"] if tag == "baking" else [tag],
+                "date": (date(2020, 1, 1) + timedelta(number)).isoformat(),
+            }
+        )
+    return posts
