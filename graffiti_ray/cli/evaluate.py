@@ -111,10 +111,10 @@ def _run_trials(
             return Tagger.load(model)
 
         everything, curve = len(holdout.tagged), {}
-        for size in holdout.smaller_sizes() if learning_curve else ():
-            curve[size] = run_trial(fit(size), MODEL_NAMES[0], holdout.cases, progress)
         reusable = holdout.whole_store and is_current(store)
         tagger = Tagger.load(store.path) if reusable else fit(everything)
+        for size in holdout.smaller_sizes() if learning_curve else ():
+            curve[size] = run_trial(fit(size), MODEL_NAMES[0], holdout.cases, progress)
         trials = [run_trial(tagger, model, holdout.cases, progress) for model in MODEL_NAMES]
     return trials, curve | {everything: trials[0]}
 
@@ -138,7 +138,7 @@ def _print_live(store: Store, as_json: bool) -> None:
     from graffiti_ray.evaluation.tables import tally_table
     from graffiti_ray.evaluation.trial import tally_summary
 
-    tallies = live_tallies(store)
+    tallies = dict(sorted(live_tallies(store).items(), key=lambda item: item[0].casefold()))
     if not tallies:
         say("No predictions yet: they are made as `graffiti start` brings in followed tags' posts.")
     elif as_json:

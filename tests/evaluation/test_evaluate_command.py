@@ -1,8 +1,11 @@
 import pytest
 
+from graffiti_ray.document import Document
 from graffiti_ray.evaluation.metrics import ranking_metrics
 from graffiti_ray.models.suggestion import MODEL_NAMES
+from graffiti_ray.store.predictions import Prediction, note_listing, put_predictions
 from tests.support.cli import graffiti, json_lines, posts, write_jsonl
+from tests.support.filled_store import filled_store
 
 # Only the newest 20 have this word and this tag, so a model that knows either has seen them.
 LEAK = {"title": "Zeppelins", "text": "Zeppelins float.", "tags": ["airships"]}
@@ -61,6 +64,17 @@ def test_stored_test_documents_are_not_learnt(folder):
 def test_live_says_when_nothing_was_predicted(folder):
     done = graffiti("evaluate", "--live", "--json", cwd=folder)
     assert not done.stdout and "No predictions yet" in done.stderr
+
+
+def test_live_scores_each_tag(tmp_path):
+    store = filled_store(tmp_path, [Document("https://a.test/", tags=["Perl", "go"])])
+    with store.documents.editing() as edit:
+        note_listing(edit, 0, "a.test", shows_all=True, predict=True)
+        put_predictions(edit, [0], {0: Prediction(1, b"", {"Perl": "yes"})})
+    table = graffiti("evaluate", "--live", "--store", tmp_path).stdout.splitlines()
+    assert [line.split()[:2] for line in table[1:]] == [["go", "-1.00"], ["Perl", "+1.00"]]
+    lines = json_lines(graffiti("evaluate", "--live", "--json", "--store", tmp_path).stdout)
+    assert lines[1] == {"tag": "Perl", "score": 1, "tp": 1, "fp": 0, "fn": 0}
 
 
 @pytest.mark.parametrize(
