@@ -5,9 +5,9 @@ import shutil
 import numpy as np
 import ray
 from numpy.typing import NDArray
-from ray.util.metrics import Gauge
 
 from actors.spawning import Handle, actor_log
+from actors.standing_gauge import StandingGauge
 from graffiti_ray.store.terms import TermCache
 from graffiti_ray.system.placement import HostFolder
 
@@ -18,7 +18,9 @@ class ClusterCache:
         self._folder = folder
         self._terms = terms
         self._asked = self._hits = 0
-        self._hit_rate = Gauge("graffiti_cache_hit_rate", "Share of words known on this host")
+        self._hit_rate = StandingGauge(
+            "graffiti_cache_hit_rate", "Share of words known on this host"
+        )
         self._log = actor_log("cache")
 
     def __repr__(self) -> str:
@@ -34,8 +36,7 @@ class ClusterCache:
             new = dict(zip(misses, registered, strict=True))
             cache.remember(new)
             ids |= new
-        hit_rate = self._hits / max(1, self._asked)
-        self._hit_rate.set(hit_rate)
+        self._hit_rate.value = hit_rate = self._hits / max(1, self._asked)
         self._log.info("words=%d misses=%d hit_rate=%.3f", len(words), len(misses), hit_rate)
         return np.fromiter(map(ids.__getitem__, words), np.uint32, len(words))
 

@@ -10,6 +10,7 @@ from ray.exceptions import RayActorError, RayError
 
 from actors.crew import Crew
 from actors.spawning import actor_log, live_hosts
+from actors.standing_gauge import StandingGauge
 from graffiti_ray.errors import StoreError
 from graffiti_ray.store.follows import Follow, is_paused, read_follows
 from graffiti_ray.store.layout import Store
@@ -50,6 +51,7 @@ class Supervisor:
         self._ticking = threading.Lock()
         self._ended = False
         self._log = actor_log("supervisor")
+        self._training_time = StandingGauge("graffiti_collation_seconds", "Of the model in service")
         self.tick()
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -129,6 +131,7 @@ class Supervisor:
         )
         pending, links = map(store.documents.environment.count, ("pending", "links"))
         published = read_published(store)
+        self._training_time.value = published.seconds if published else None
         self._hear_answers()
         for number, (seat, worker) in enumerate(self.crew.workers.items()):
             if seat not in self._answers:

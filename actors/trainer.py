@@ -8,14 +8,13 @@ from operator import xor
 from pathlib import Path
 
 import ray
-from graffiti_ray.models.training import train_model
 from ray.exceptions import GetTimeoutError
-from ray.util.metrics import Gauge
 
 from actors.collator_pool import LOST, CollatorPool
 from actors.crew import Crew
 from actors.spawning import actor_log
 from graffiti_ray.errors import GraffitiError, StoreError
+from graffiti_ray.models.training import train_model
 from graffiti_ray.store import published as publishing
 from graffiti_ray.store.documents import fingerprint, pack_value
 from graffiti_ray.store.layout import Store
@@ -62,7 +61,6 @@ class Trainer:
         self._wait_until_none = wait_until_none
         self._report = report
         self._pool = CollatorPool(lambda: [c for host in crew.collators.values() for c in host])
-        self._seconds = Gauge("graffiti_collation_seconds", "Time that the last training took")
         self._log = actor_log("trainer")
 
     def train(self, store: Store) -> Published:
@@ -74,10 +72,13 @@ class Trainer:
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
+        published.seconds = time.monotonic() - started
         publishing.publish(store, folder, published)
-        self._seconds.set(seconds := time.monotonic() - started)
         self._log.info(
-            "model=%d documents=%d seconds=%.1f", published.version, published.documents, seconds
+            "model=%d documents=%d seconds=%.1f",
+            published.version,
+            published.documents,
+            published.seconds,
         )
         return published
 

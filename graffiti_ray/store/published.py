@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import DecodeError, Struct, json
 
+from graffiti_ray.errors import GraffitiError
 from graffiti_ray.identity import digest
 from graffiti_ray.store.layout import Store
 
@@ -21,6 +22,7 @@ class Published(Struct):
     tagged: int
     tags: int
     time: float
+    seconds: float = 0  # that training took
 
 
 def read_published(store: Store) -> Published | None:
@@ -31,11 +33,7 @@ def read_published(store: Store) -> Published | None:
 
 
 def model_fingerprint(store: Store, documents_fingerprint: str) -> str:
-    """Of the documents, the settings and the code's formats."""
-    from graffiti_ray.models.settings import MODEL_FORMAT
-
-    settings = json.encode(store.settings.models).decode()
-    return digest(documents_fingerprint, settings, str(MODEL_FORMAT)).hex()
+    return digest(documents_fingerprint, json.encode(store.settings.models).decode()).hex()
 
 
 def is_current(store: Store) -> bool:
@@ -43,7 +41,18 @@ def is_current(store: Store) -> bool:
     published = read_published(store)
     with store.documents.reading() as view:
         fingerprint = model_fingerprint(store, view.fingerprint())
-    return published is not None and published.fingerprint == fingerprint
+    return published is not None and published.fingerprint == fingerprint and _loads(store)
+
+
+def _loads(store: Store) -> bool:
+    """Not if the model is damaged, or in another version's format."""
+    from graffiti_ray.models.tagger import Tagger
+
+    try:
+        Tagger.load(store.model_path)
+    except GraffitiError:
+        return False
+    return True
 
 
 def withdraw(store: Store) -> None:
