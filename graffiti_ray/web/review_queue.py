@@ -26,9 +26,10 @@ SEARCH_SECONDS = 0.5  # for one page, however big the collection
 SHOWN_TAGS = 6
 SHOWN_CHARACTERS = 20_000
 BULK_TAGS, BULK_FLOOR = 10, 0.5
-# A tag is doubted when the model knows it well and still gives it next to no chance.
-WELL_KNOWN, UNLIKELY, RANKED_TAGS = 10, 0.01, 30
-SURELY_MISSING = 0.85
+# A tag is doubted when the model seldom misses it elsewhere, and gives it no chance here.
+WELL_KNOWN, USUALLY_FOUND, UNLIKELY, RANKED_TAGS = 5, 0.7, 0.01, 30
+PRIOR_FOUND = 0.6  # of one imagined use, so that a tag that was never held out is not doubted
+SURELY_MISSING = 0.9
 
 
 class QueueSearch:
@@ -100,9 +101,12 @@ class QueueSearch:
         return items
 
     def _is_doubted(self, folded: str, likely: set[str]) -> bool:
-        _, documents = self._survey.tags.get(folded, ("", 0))
         # With nothing likely, the model has no opinion on the document.
-        return bool(likely) and documents >= WELL_KNOWN and folded not in likely
+        if self._tagger is None or not likely or folded in likely:
+            return False
+        spelling, documents = self._survey.tags.get(folded, ("", 0))
+        uses, found = self._tagger.held_out.get(spelling, (0, 0))
+        return documents >= WELL_KNOWN and (found + PRIOR_FOUND) / (uses + 1) >= USUALLY_FOUND
 
     def _queries(self, records: list[Record]) -> list[Query]:
         return [stored_query(self._view, record, self._book) for record in records]

@@ -137,7 +137,7 @@ export class Card {
 
   row(row, index) {
     const scored = row.score !== undefined;
-    const note = row.doubtful ? "looks wrong" : row.held ? "has it" : row.added ? "yours" : row.new && "new";
+    const note = row.doubtful ? "doubted" : row.held ? "has it" : row.added ? "yours" : row.new && "new";
     const button = (decision, symbol, verb) =>
       h(
         "button",
@@ -170,7 +170,7 @@ export class Card {
 }
 
 function reasons(row) {
-  if (row?.doubtful) return h("p", {}, `Documents like this one hardly ever have the tag “${row.tag}”.`);
+  if (row?.doubtful) return h("p", {}, `The model usually recognises “${row.tag}”, and sees no sign of it here.`);
   const { terms = [], mentions = [], similar = [] } = row?.explanation ?? {};
   const found = [
     mentions.length && h("p", {}, h("mark", { class: "mention" }, "Named"), " in the document"),
