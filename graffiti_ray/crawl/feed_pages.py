@@ -40,7 +40,7 @@ class FeedReader(Struct):
         """The feed at `url`; or the one that a site's page there points to, and its URL."""
         response = await self.client.get(url, Request(self.allow_hosts, headers))
         if response.status != 304 and is_html(response):
-            found = await asyncio.to_thread(_discover, response, tag)
+            found = _choose(await asyncio.to_thread(_offered_feeds, response), response.url, tag)
             return await self.client.get(found, Request(self.allow_hosts)), str(found)
         # Sites send a tag that they do not know to their main feed, all of which would get it.
         if tag and names_tag(url, tag) and not names_tag(str(response.url), tag):
@@ -111,15 +111,19 @@ def _start(response: Response) -> bytes:
     return response.body[:8192].replace(b"\0", b"")  # also for UTF-16
 
 
-def _discover(response: Response, tag: str | None) -> URL:
+def _offered_feeds(response: Response) -> list[URL]:
     head = parse_html(response.body, response.content_type).head
     found = []
     for link in () if head is None else select(head, FEED_LINKS):
         with suppress(ValueError):
             found.append(response.url.join(URL((link.getattr("href") or "").strip())))
+    return found
+
+
+def _choose(found: list[URL], page: URL, tag: str | None) -> URL:
     # A tag's or a section's page also offers the whole site's feed, and first.
-    own = [url for url in found if url.path.startswith(response.url.path)]
-    if tag and names_tag(str(response.url), tag):
+    own = [url for url in found if url.path.startswith(page.path)]
+    if tag and names_tag(str(page), tag):
         found = own = [url for url in found if names_tag(str(url), tag)]
     for url in (*own, *found):
         if "/comments/" not in url.path:

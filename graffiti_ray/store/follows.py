@@ -1,6 +1,5 @@
 """The followed tags and their feeds."""
 
-
 from msgspec import Struct
 
 from graffiti_ray.identity import digest

@@ -1,0 +1,151 @@
+import asyncio
+import json
+
+import pytest
+
+from graffiti_ray.crawl.client import Client
+from graffiti_ray.crawl.polling import pause_after, poll_feed
+from graffiti_ray.crawl.settings import CrawlSettings
+from graffiti_ray.crawl.templates import feed_url
+from graffiti_ray.errors import UsageError
+from graffiti_ray.settings import Settings
+from graffiti_ray.store.follows import FeedState, Follow
+from tests.support.cli import posts
+
+FEED = "/tag/python/feed/"
+LINK = '<link rel="alternate" type="application/rss+xml" href="{}">'
+
+
+def poll(url, last=None, tag="python", **crawl):
+    settings = Settings(crawl=CrawlSettings(**crawl))
+    follow = Follow(tag or "plain", [url], plain=tag is None, allow_hosts=("127.0.0.1",))
+
+    async def run():
+        client = Client(settings.fetch)
+        try:
+            return await poll_feed(client, settings, follow, url, last or FeedState())
+        finally:
+            await client.close()
+
+    return asyncio.run(run())
+
+
+def listed(site):
+    return {site.page_url(n) for n, post in enumerate(site.documents) if "python" in post["tags"]}
+
+
+def test_the_first_poll_goes_back_and_later_ones_only_as_far_as_needed(site):
+    documents, state = poll(site.url(FEED))
+    before = listed(site)
+    assert {document.url for document in documents} == before and len(before) > 20
+
+    site.visits.clear()
+    assert poll(site.url(FEED), state) == ([], state)
+    assert [visit.status for visit in site.seen(FEED)] == [304]
+
+    site.visits.clear()
+    site.documents += [post | {"tags": ["python"]} for post in posts(13, seed=1)]
+    documents, _ = poll(site.url(FEED), state)
+    assert {document.url for document in documents} > listed(site) - before
+    assert [visit.path for visit in site.seen(FEED)] == [FEED, f"{FEED}?paged=2"]
+
+
+def test_a_higher_page_limit_reads_the_older_pages(site):
+    documents, state = poll(site.url(FEED), feed_pages=2)
+    assert len(documents) == 20
+    assert len(poll(site.url(FEED), state)[0]) == len(listed(site))
+
+
+def test_a_failed_older_page_is_read_by_the_next_poll(site):
+    async def fail_on_the_second(request):
+        site.serve("/x", status=500)
+        return await (site.routes["/x"] if "paged" in request.query else site.answer)(request)
+
+    site.routes[FEED] = fail_on_the_second
+    documents, state = poll(site.url(FEED))
+    assert (len(documents), state.error) == (10, "HTTP 500")
+    site.routes.clear()
+    documents, state = poll(site.url(FEED), state)
+    assert (len(documents), state.error, state.failures) == (len(listed(site)), None, 0)
+
+
+def test_next_links_are_followed_until_they_go_in_a_circle(site):
+    for name, older in ("ab", "ba"):
+        item = {"url": site.url(f"/{name}.html"), "content_text": "Whole post", "tags": ["x"]}
+        site.serve(f"/{name}", json.dumps({"next_url": older, "items": [item]}), "application/json")
+    documents, _ = poll(site.url("/a"))
+    assert [(d.page, d.tags) for d in documents] == [("Whole post", ["x"])] * 2
+    assert len(site.visits) == 4
+
+
+def test_a_sites_page_leads_to_its_feed(site):
+    site.serve("/", LINK.format("/comments/feed/") + LINK.format(FEED))
+    documents, state = poll(site.url("/"), tag=None)
+    assert len(documents) == len(listed(site))
+    site.visits.clear()
+    poll(site.url("/"), state, tag=None)
+    assert [visit.path for visit in site.visits] == ["/robots.txt", FEED]
+
+
+def test_a_tag_never_gets_the_whole_sites_feed(site):
+    everything = "/tag/baking/feed/"
+    site.serve("/tag/python/", LINK.format(everything) + LINK.format(FEED))
+    site.serve("/topic/python/", LINK.format(everything))
+    site.serve("/python.xml", status=302, headers={"Location": everything})
+    assert {document.url for document in poll(site.url("/tag/python/"))[0]} == listed(site)
+    for path in ("/topic/python/", "/python.xml"):
+        documents, state = poll(site.url(path))
+        assert documents == [] and "tag" in state.error
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ({"status": 503}, "HTTP 503"),
+        ({"body": "<p>Hello</p>"}, "no feed"),
+        ({"body": "{", "content_type": "application/json"}, "not valid JSON"),
+        ({"body": '<!DOCTYPE r [<!ENTITY a "aa">]><rss version="2.0"></rss>'}, "entities"),
+    ],
+)
+def test_a_bad_feed_costs_one_poll(site, answer, cause):
+    site.serve("/bad", **answer)
+    documents, state = poll(site.url("/bad"))
+    assert (documents, state.failures) == ([], 1)
+    assert cause in state.error
+
+
+def test_a_malformed_feed_is_read_whatever_it_is_called(site):
+    item = f"<item><title>Salt & pepper</title><link>{site.page_url(0)}</link></item>"
+    site.serve("/rss", f'\n<rss version="2.0"><channel>{item}</channel></rss>', "text/html")
+    assert [document.title for document in poll(site.url("/rss"))[0]] == ["Salt & pepper"]
+
+
+def test_a_feed_with_a_key_is_private(site):
+    assert all(document.private for document in poll(site.url(f"{FEED}?token=abc"))[0])
+    assert not any(document.private for document in poll(site.url(FEED))[0])
+
+
+def test_back_off():
+    pauses = [pause_after(FeedState(failures=n), 900) for n in (0, 1, 2, 5, 5000)]
+    assert pauses == [900, 120, 240, 1920, 6 * 3600]
+
+
+@pytest.mark.parametrize(
+    ("template", "tag", "url"),
+    [
+        ("https://a.example/t/{tag}.xml", "C#/.NET", "https://a.example/t/C%23%2F.NET.xml"),
+        ("https://a.example/?t=%7Btag%7D", "c++", "https://a.example/?t=c%2B%2B"),
+        ("wordpress:a.example/b/", "Café au Lait", "https://a.example/b/tag/cafe-au-lait/feed/"),
+        ("hugo:http://localhost:1313", "Web Dev", "http://localhost:1313/tags/web-dev/index.xml"),
+        ("mastodon:a.example", "#web dev", "https://a.example/tags/webdev.rss?limit=200"),
+        ("stackoverflow", "C#", "https://stackoverflow.com/feeds/tag?tagnames=c%23&sort=newest"),
+    ],
+)
+def test_templates_and_presets(template, tag, url):
+    assert feed_url(template, tag) == url
+
+
+@pytest.mark.parametrize("template", ["wordpress", "a.example/{tag}", "https://a.example/{name}"])
+def test_a_wrong_template_is_refused(template):
+    with pytest.raises(UsageError):
+        feed_url(template, "python")

@@ -1,0 +1,156 @@
+"""The live system, with real Ray, against the test site."""
+
+import random
+import time
+from collections import Counter
+from pathlib import Path
+
+from tests.support.cli import TOPICS, json_lines, posts, wait_for, write_jsonl
+from tests.support.site import Site
+
+
+def tagged_at_random(count, tags):
+    rng = random.Random(0)
+    return [post | {"tags": rng.sample(tags, rng.randint(1, 3))} for post in posts(count)]
+
+
+def test_139_tags_share_the_workers_and_no_page_is_fetched_twice(live):
+    tags = [f"tag {number}" for number in range(135)] + ["C#", "C++", ".NET", "日本語"]
+    live.configure("[system]\nmax_workers = 4\n")
+    with Site(tagged_at_random(1000, tags), hosts=10, latency=0.005, per_page=10) as site:
+        live.follow(site, *tags)
+        assert "1,000 new documents, 1,000 pages fetched." in live("start", "--once").stderr
+        live.assert_holds(site)
+        assert site.page_counts() == Counter(f"/post/{number}" for number in range(1000))
+        assert max(site.most_at_once.values()) == 2
+        assert Counter(visit.host for visit in site.seen("/robots.txt")) == Counter(site.hosts)
+        assert not live.status()["running"]
+
+        site.visits.clear()
+        live("start")
+        rows = live.wait_until(lambda s: {row.state for row in s.followed} == {"crawling"}).followed
+        assert sorted(Counter(row.worker for row in rows).values()) == [34, 35, 35, 35]
+        wait_for(lambda: sum(visit.status == 304 for visit in site.visits) == len(tags))
+        assert not site.page_counts()
+
+        live.configure("[system]\nmax_workers = 2\nworker_per_tag = true\n")
+        live("unfollow", *tags[5:])
+        names = {f"TagWorker[{tag}]" for tag in tags[:5]}
+        live.wait_until(lambda s: {row.worker for row in s.followed} == names)
+
+
+def test_eight_tags_stop_at_once_resume_and_survive_kills(live):
+    tags = [f"t{number}" for number in range(8)]
+    live.configure("[system]\nauto_train = false\n")
+    with Site(tagged_at_random(600, tags), hosts=6, latency=0.02, per_page=200) as site:
+        site.gate.clear()
+        live.follow(site, *tags)
+        assert "Dashboard: http://127.0.0.1:" in live("start").stdout
+        rows = live.wait_until(lambda s: s.links and all(r.worker for r in s.followed)).followed
+        assert [row.worker for row in rows] == [f"TagWorker[{tag}]" for tag in tags]
+
+        def in_flight():
+            return [visit for visit in site.seen("/post/") if visit.ended is None]
+
+        # No page is ever answered, so a stop that queued behind them would never be obeyed.
+        wait_for(lambda: len(in_flight()) >= 10)
+        live("stop")
+        wait_for(lambda: not in_flight(), seconds=15)
+        requests = len(site.visits)
+        time.sleep(1)
+        status = live.status()
+        assert (len(site.visits), status["running"]) == (requests, True)
+        assert status["links"] == status["documents"] > 0
+        assert {row["state"] for row in status["followed"]} == {"stopped"}
+
+        live("start", "t0")
+        states = live.wait_until(lambda s: s.followed[0].state == "crawling").followed
+        assert {row.state for row in states[1:]} == {"stopped"}
+        live("start")
+        wait_for(lambda: len(in_flight()) == 12)
+        assert live.kill("TagWorker") == 8
+        site.gate.set()
+        wait_for(lambda: sum(visit.status == 200 for visit in site.seen("/post/")) > 50)
+        assert live.kill("SitePermits") == live.kill("DocumentRegistry") == 1
+        live("start", "--once")
+        live.assert_holds(site)
+        live("check")
+        assert "Shut down" in live("shutdown").stderr
+        assert not live.status()["running"]
+
+
+def test_faults_cost_one_page_or_poll_and_show_in_status(live):
+    with Site(posts(20), hosts=2) as site:
+        python = [n for n, post in enumerate(site.documents) if "python" in post["tags"]]
+        site.serve(f"/post/{python[0]}", status=500)
+        site.serve("/tag/baking/feed/", status=503)
+        live("follow", "python", "baking", "--feed", site.template)
+        report = live("start", "--once").stderr
+        assert "Feed of baking: HTTP 503" in report and "use --allow-host 127.0.0.2" in report
+        assert {visit.host for visit in site.visits} == {"127.0.0.1"}
+
+        live("start", "--once", "--allow-host", "127.0.0.2")
+        status = live.status()
+        assert (status["documents"], status["failed_links"]) == (len(python), {"dead: HTTP 500": 1})
+        table = live("status").stdout
+        assert "feed: HTTP 503" in table and "page: HTTP 500" in table
+
+
+def test_bookmarks_get_their_pages_and_dead_ones_wait_for_retry(live, tmp_path):
+    with Site(posts(12), hosts=3) as site:
+        marks = [{"url": site.page_url(n), "tags": d["tags"]} for n, d in enumerate(site.documents)]
+        add = "add", write_jsonl(tmp_path / "marks.jsonl", marks), "--allow-host", "127.0.0.0/8"
+        site.serve("/post/5", status=404)
+        assert "11 with their page, 1 dead" in live(*add).stderr
+        site.routes.clear()
+        live(*add)
+        assert site.page_counts()["/post/5"] == 1
+        live(*add, "--retry")
+        live.assert_holds(site)
+        assert site.page_counts().total() == 13
+
+        commonest = Counter(tag for mark in marks for tag in mark["tags"])
+        live("follow", "--popular", 1, "--feed", site.template)
+        assert live.status()["followed"][0]["documents"] == max(commonest.values())
+
+
+def test_it_learns_by_itself_and_scores_what_comes_next(live):
+    live.configure("[system]\nworkers = 2\nretrain_quiet_s = 2\n[crawl]\npoll_seconds = 0.5\n")
+    with Site(posts(200), hosts=2, per_page=100) as site:
+        live("start")
+        live.follow(site, *TOPICS)
+        live.wait_for_documents(200)
+        live.wait_until(lambda summary: summary.model_current)
+        live.configure("[system]\nworkers = 2\nauto_train = false\n[crawl]\npoll_seconds = 0.5\n")
+        before = Counter({row["tag"]: _verdicts(row) for row in _live_rows(live)})
+
+        new = posts(60, seed=1)
+        site.documents += new
+        uses = Counter(tag for post in site.documents for tag in post["tags"])
+        live.wait_until(lambda s: {row.tag: row.documents for row in s.followed} == uses)
+        summary = live.wait_for_documents(260)
+        assert summary.live_score > 0.7 and all(row.score > 0.3 for row in summary.followed)
+        after = Counter({row["tag"]: _verdicts(row) for row in _live_rows(live)})
+        assert (after - before).total() > 0.8 * sum(len(post["tags"]) for post in new)
+        live("train")
+        assert live.status()["live_score"] == summary.live_score
+
+
+def test_the_papers_experiment(live):
+    live.configure((Path(__file__).parents[2] / "examples" / "paper.toml").read_text())
+    with Site(posts(300), per_page=300, categories=True) as site:
+        live.follow(site, "python", "baking")
+        live("start", "--once")
+        live("train")
+        site.documents += posts(90, seed=1)
+        live("start", "--once")
+    scores = {row["tag"]: row["score"] for row in _live_rows(live)}
+    assert scores.keys() == {"python", "baking"} and min(scores.values()) > 0.3
+
+
+def _live_rows(live):
+    return json_lines(live("evaluate", "--live", "--json", check=False).stdout)
+
+
+def _verdicts(row):
+    return row["tp"] + row["fp"] + row["fn"]
