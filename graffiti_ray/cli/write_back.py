@@ -13,11 +13,11 @@ from msgspec import Struct
 from graffiti_ray.cli.output import counted, plain, print_json, print_table, progress_bar, say
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.identity import is_web_url
-from graffiti_ray.sources.formats import MARKDOWN_SUFFIXES
 from graffiti_ray.sources.settings import ReadOptions
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets.applying import Applying, target_kind
 from graffiti_ray.targets.changes import Change
+from graffiti_ray.targets.markdown import is_post
 from graffiti_ray.targets.planning import Planner, Policy, model_of
 from graffiti_ray.targets.undoing import Undoing, history
 from graffiti_ray.targets.writing import Outcome
@@ -30,7 +30,7 @@ class Asking(Struct, frozen=True):
 
 
 def is_one_post(target: str) -> bool:
-    return target.lower().endswith(MARKDOWN_SUFFIXES) and Path(target).is_file()
+    return is_post(target) and Path(target).is_file()
 
 
 def writable(specs: Sequence[str]) -> list[str]:

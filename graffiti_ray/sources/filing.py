@@ -27,15 +27,20 @@ def filed(items: Iterable[Item], options: ReadOptions, hints: list[str]) -> Iter
                 has_folders = has_folders or bool(_chosen_folders(item))
                 categories = _names(item, "categories")
                 has_categories = has_categories or bool(set(categories) - {"Uncategorized"})
-            if options.folders_as_tags and (folders := _chosen_folders(item)):
-                item.tags = [*item.tags, *folders]
-                item.extras["folders_as_tags"] = True
+            if options.folders_as_tags and tag_by_folders(item):
                 item = tidy(item, item.url or item.path or item.title, options.settings)
         yield item
     if has_folders and not has_tags and not options.folders_as_tags:
         hints.append("There are folders but no tags: --folders-as-tags learns the folders' names.")
     if has_categories and not has_tags:
         hints.append("There are categories but no tags: --tag-field categories learns those.")
+
+
+def tag_by_folders(document: Document) -> bool:
+    if folders := _chosen_folders(document):
+        document.tags = [*document.tags, *folders]
+        document.extras["folders_as_tags"] = True
+    return bool(folders)
 
 
 def _names(document: Document, extra: str) -> list[str]:

@@ -59,13 +59,15 @@ def _document(body: str, matter: FrontMatter, file: SourceFile) -> Document:
     if not title and (heading := HEADING.match(body)):
         title, body = heading[1].strip("# "), body[heading.end() :]
     html = pyromark.html(_without_templates(body), options=EXTENSIONS)
+    if len(html) > 2 * file.options.settings.max_document_bytes:
+        raise BadRecordError("is nested too deep")
     tags = matter.tags(field)
     if in_vault(file.path):
         title = title or slug  # a note is named by its file
         tags += [] if field else INLINE_TAG.findall(CODE.sub("", html))
     draft = (
         is_true(fields.get("draft"))
-        or "_drafts" in name.parts
+        or "_drafts" in (file.path or name).parts
         or str(fields.get("published")).lower() == "false"
     )
     private = is_private(fields.get("private"))

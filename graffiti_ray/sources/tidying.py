@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import cache
 from html import unescape
 
 from msgspec import convert, msgpack, to_builtins
@@ -30,7 +31,7 @@ def tidy(document: Document, where: str, settings: SourceSettings) -> Document |
     if any(len(tag) > settings.max_tag_length for tag in tags):
         limit = settings.max_tag_length
         return Problem(where, f"has a tag of over {limit} characters (the setting max_tag_length)")
-    status_marks = {fold_tag(mark) for mark in settings.status_marks}
+    status_marks = _folded_marks(settings.status_marks)
     document.tags = [tag for tag in tags if fold_tag(tag) not in status_marks]
     if len(document.tags) < len(tags):
         document.extras["marks"] = [tag for tag in tags if fold_tag(tag) in status_marks]
@@ -43,6 +44,11 @@ def tidy(document: Document, where: str, settings: SourceSettings) -> Document |
     except OverflowError:
         return Problem(where, "has too large a number in its extras")
     return too_large(where, settings) if size > settings.max_document_bytes else document
+
+
+@cache
+def _folded_marks(marks: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(fold_tag, marks))
 
 
 def too_large(where: str, settings: SourceSettings) -> Problem:

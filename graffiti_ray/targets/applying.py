@@ -1,17 +1,15 @@
 """One run of `apply`: read the target, plan, and once that is confirmed, write."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
-from os.path import commonpath
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from graffiti_ray.document import Document, Origin, Problem, fold_tag
+from graffiti_ray.document import Document, Problem, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile
-from graffiti_ray.sources.formats import MARKDOWN_SUFFIXES, recognise
+from graffiti_ray.sources.formats import recognise
 from graffiti_ray.sources.reading import open_source
 from graffiti_ray.sources.settings import ReadOptions
 from graffiti_ray.store.documents import Edit, View
@@ -20,10 +18,11 @@ from graffiti_ray.store.labels import Label, set_label
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.targets import journal
+from graffiti_ray.targets.as_added import keep_folder_tags, tag_field_near
 from graffiti_ray.targets.changes import Change, Target
 from graffiti_ray.targets.journal import Kind, Run
 from graffiti_ray.targets.linkding import LinkdingBookmarks
-from graffiti_ray.targets.markdown import MarkdownFiles
+from graffiti_ray.targets.markdown import MarkdownFiles, is_post
 from graffiti_ray.targets.netscape import BookmarkCopy, file_digest
 from graffiti_ray.targets.planning import Planner, Policy
 from graffiti_ray.targets.writing import Outcome, Progress, settle, write_changes
@@ -39,7 +38,7 @@ def target_kind(spec: str, options: ReadOptions) -> Kind:
     path = Path(spec)
     if open_source(spec, options).origin.kind == "once":
         raise UsageError("Tags cannot be written to a pipe: name a file, a folder or linkding:URL.")
-    if path.is_dir() or path.suffix.lower() in MARKDOWN_SUFFIXES:
+    if path.is_dir() or is_post(spec):
         return "markdown"
     file = SourceFile.at(path, options)
     if not file.head.startswith((GZIP_MAGIC, *ZIP_MAGIC)) and recognise(file) == "netscape":
@@ -73,8 +72,10 @@ class Applying:
             raise UsageError("--output is only for the copy of a bookmark file.")
         origin = open_source(spec, options).origin
         with self._documents.reading() as view:
-            self._options = options = _as_added(view, origin, options)
+            if kind == "markdown" and not options.tag_field:
+                options = replace(options, tag_field=tag_field_near(view, origin.name))
             runs = journal.runs(view)
+        self._options = options
         self.run = Run(kind, origin.name, origin, options.tag_field)
         earlier = [run for run in runs if run.kind == kind and overlap(run.target, origin.name)]
         if earlier:
@@ -121,9 +122,10 @@ class Applying:
         for item in open_source(self._spec, self._options):
             if isinstance(item, Problem) and not item.harmless:
                 self.problems.append(item)
-            elif isinstance(item, Document) and (item.path or self.run.kind != "markdown"):
+            elif isinstance(item, Document) and (self.run.kind != "markdown" or is_post(item.path)):
                 self._items.append(item)
         with suppress(_Rehearsed), self._documents.editing() as edit:
+            keep_folder_tags(edit, self._items)
             planner = self._planned(edit, policy, *self._take_in(edit))
             raise _Rehearsed
         return planner
@@ -196,29 +198,3 @@ class Applying:
 
 def overlap(one: str, other: str) -> bool:
     return Path(one).is_relative_to(other) or Path(other).is_relative_to(one)
-
-
-def _as_added(view: View, origin: Origin, options: ReadOptions) -> ReadOptions:
-    """Read without the options that it was added with, a source seems to have lost its tags."""
-    own = [record.extras for record in _neighbours(view, origin)]
-    fields = (str(extras["tag_field"]) for extras in own if extras.get("tag_field"))
-    return replace(
-        options,
-        tag_field=options.tag_field or next(fields, None),
-        folders_as_tags=any(extras.get("folders_as_tags") for extras in own),
-    )
-
-
-def _neighbours(view: View, origin: Origin) -> Iterator[Record]:
-    """The documents from this source or, for a new post, the posts nearest to it."""
-    nearest, depth = None, 0
-    for record in view.records():
-        if label_source(origin, record.path) in record.readings:
-            nearest, depth = None, 1 << 30
-            yield record
-        elif record.path and Path(record.path).is_absolute() and origin.kind != "app":
-            shared = len(commonpath([record.path, origin.name]))
-            if shared > depth and record.path.lower().endswith(MARKDOWN_SUFFIXES):
-                nearest, depth = record, shared
-    if nearest and (origin.kind == "folder" or origin.name.lower().endswith(MARKDOWN_SUFFIXES)):
-        yield nearest

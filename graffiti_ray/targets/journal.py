@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct, msgpack
 
-from graffiti_ray.document import Origin
+from graffiti_ray.document import Origin, fold_tag
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.intake import label_source
 from graffiti_ray.store.labels import set_label
-from graffiti_ray.targets.changes import Change
+from graffiti_ray.targets.changes import Change, folded
 
 Kind = Literal["markdown", "netscape", "linkding", "export"]
 
@@ -53,14 +53,17 @@ def save_change(edit: Edit, run: Run, change: Change) -> None:
     edit.put("values", f"change/{run.number}/{change.id:010}".encode(), msgpack.encode(change))
 
 
-def relabel(edit: Edit, run: Run, change: Change) -> None:
+def relabel(edit: Edit, run: Run, change: Change, *, keep_rejected: bool = False) -> None:
     """Tell the store that this is Graffiti's doing, or the next reading would credit the user."""
     record = edit.record(change.id)
     if record is None or record.state == "removed":
         return
     source, version = label_source(run.destination, record.path), edit.next_version()
+    labels = record.readings[source].labels if source in record.readings else []
+    kept = folded(label.tag for label in labels if keep_rejected and label.state == "rejected")
     for tag in change.removed:
-        set_label(record.readings, source, tag, None, version)
+        if fold_tag(tag) not in kept:
+            set_label(record.readings, source, tag, None, version)
     for tag, state in change.added.items():
         set_label(record.readings, source, tag, state, version)
     edit.save(record)

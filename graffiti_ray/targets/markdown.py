@@ -21,6 +21,10 @@ from graffiti_ray.targets.exports import one_word
 from graffiti_ray.targets.front_matter_edits import with_tags
 
 
+def is_post(path: str | None) -> bool:
+    return (path or "").lower().endswith(MARKDOWN_SUFFIXES)
+
+
 class Post(Struct):
     text: str
     encoding: str
@@ -40,9 +44,8 @@ class MarkdownFiles:
         self._options = options
 
     def place(self, record: Record) -> str | None:
-        path = record.path or ""
-        inside = Path(path).is_relative_to(self.destination.name)
-        return path if inside and path.lower().endswith(MARKDOWN_SUFFIXES) else None
+        inside = Path(record.path or "").is_relative_to(self.destination.name)
+        return record.path if inside and is_post(record.path) else None
 
     def spell(self, tag: str, place: str) -> str:
         return one_word(tag) if " " in tag and in_vault(Path(place)) else tag

@@ -98,7 +98,7 @@ def undo_changes(
     def forget(batch: Sequence[Change]) -> None:
         with documents.editing() as edit:
             for change in batch:
-                relabel(edit, run, change)
+                relabel(edit, run, change, keep_rejected=True)
                 undone = change.reversed()
                 undone.state, undone.heads = "undone", None
                 save_change(edit, run, undone)

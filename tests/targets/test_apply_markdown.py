@@ -137,6 +137,13 @@ def test_the_tag_field_of_add_is_remembered(user, tmp_path):
     assert user.states(old) == {"python": "given"}
 
 
+def test_a_folders_name_stays_a_tag_when_one_post_is_read_alone(user, tmp_path):
+    post = write_post(tmp_path / "food" / "a.md", "baking")
+    user.add(tmp_path, folders_as_tags=True)
+    user.apply(post, complete=True)
+    assert user.states(post) == {"food": "given", "baking": "written"}
+
+
 def test_merges_take_a_tag_away_only_on_request_and_can_be_undone(user, tmp_path):
     one = write_post(tmp_path / "a.md", "python", matter="tags:\n- py\n- web\n")
     both = write_post(tmp_path / "b.md", "python", matter="tags: [py, python]\n")
