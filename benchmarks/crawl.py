@@ -3,7 +3,7 @@
     python -m benchmarks.crawl PAGES_FOLDER PEERS_PYTHON
 
 PAGES_FOLDER has *.html.gz files, such as those of scrapinghub/article-extraction-benchmark.
-PEERS_PYTHON has scrapy, trafilatura, resiliparse and msgspec. Each crawler gets the same
+PEERS_PYTHON has scrapy, trafilatura and resiliparse. Each crawler gets the same
 list of URLs, obeys robots.txt and keeps two connections to a site. Times include start-up.
 """
 

@@ -53,8 +53,7 @@ def follow(
     if popular:
         if not templates:
             raise UsageError("Say where the tags' feeds are: add --feed TEMPLATE.")
-        with common.open_store(store).documents.reading() as view:
-            names = names + following.popular_tags(view, popular)
+        names = names + following.popular_tags(common.open_store(store).documents, popular)
         if not names:
             raise UsageError("The store has no tags yet: name the tags, or `add` tagged documents.")
     if names and templates:

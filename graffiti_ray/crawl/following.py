@@ -6,7 +6,7 @@ from graffiti_ray.crawl.addresses import host_of
 from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import digest
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import DocumentStore, Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.follows import (
     FEED_STATES,
@@ -21,9 +21,10 @@ from graffiti_ray.store.tag_book import count_tags
 Follows = dict[str, Follow]
 
 
-def popular_tags(view: View, count: int) -> list[str]:
-    book = view.book()
-    counted = count_tags(map(book.topics, view.records())).values()
+def popular_tags(documents: DocumentStore, count: int) -> list[str]:
+    with documents.reading() as view:
+        book = view.book()
+        counted = count_tags(map(book.topics, view.records())).values()
     return [tag for tag, _ in sorted(counted, key=lambda pair: (-pair[1], pair[0]))[:count]]
 
 

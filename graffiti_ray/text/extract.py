@@ -2,8 +2,8 @@
 
 import re
 from email.message import Message
+from typing import NamedTuple
 
-from msgspec import Struct
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 from resiliparse.parse.html import HTMLTree
@@ -22,7 +22,7 @@ _FURNITURE = (
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
-class Page(Struct, frozen=True):
+class Page(NamedTuple):
     title: str
     text: str
 

@@ -33,8 +33,8 @@ def test_139_tags_share_the_workers_and_no_page_is_fetched_twice(live):
         wait_for(lambda: sum(visit.status == 304 for visit in site.visits) == len(tags))
         assert not site.page_counts()
 
-        live.configure("[system]\nmax_workers = 2\nworker_per_tag = true\n")
         live("unfollow", *tags[5:])
+        live.configure("[system]\nmax_workers = 2\nworker_per_tag = true\n")
         names = {f"TagWorker[{tag}]" for tag in tags[:5]}
         live.wait_until(lambda s: {row.worker for row in s.followed} == names)
 
@@ -117,12 +117,12 @@ def test_bookmarks_get_their_pages_and_dead_ones_wait_for_retry(live, tmp_path):
 def test_it_learns_by_itself_and_scores_what_comes_next(live):
     live.configure("[system]\nworkers = 2\nretrain_quiet_s = 2\n[crawl]\npoll_seconds = 0.5\n")
     with Site(posts(200), hosts=2, per_page=100) as site:
-        live("start")
         live.follow(site, *TOPICS)
-        live.wait_for_documents(200)
+        live("start", "--once")
+        live("start")
         live.wait_until(lambda summary: summary.model_current)
         live.configure("[system]\nworkers = 2\nauto_train = false\n[crawl]\npoll_seconds = 0.5\n")
-        before = Counter({row["tag"]: _verdicts(row) for row in _live_rows(live)})
+        assert live.status()["live_score"] is None
 
         new = posts(60, seed=1)
         site.documents += new
@@ -130,8 +130,8 @@ def test_it_learns_by_itself_and_scores_what_comes_next(live):
         live.wait_until(lambda s: {row.tag: row.documents for row in s.followed} == uses)
         summary = live.wait_for_documents(260)
         assert summary.live_score > 0.7 and all(row.score > 0.3 for row in summary.followed)
-        after = Counter({row["tag"]: _verdicts(row) for row in _live_rows(live)})
-        assert (after - before).total() > 0.8 * sum(len(post["tags"]) for post in new)
+        judged = sum(row["tp"] + row["fn"] for row in _live_rows(live))
+        assert 0.8 < judged / sum(len(post["tags"]) for post in new) <= 1
         live("train")
         assert live.status()["live_score"] == summary.live_score
 
@@ -149,8 +149,4 @@ def test_the_papers_experiment(live):
 
 
 def _live_rows(live):
-    return json_lines(live("evaluate", "--live", "--json", check=False).stdout)
-
-
-def _verdicts(row):
-    return row["tp"] + row["fp"] + row["fn"]
+    return json_lines(live("evaluate", "--live", "--json").stdout)
