@@ -17,7 +17,7 @@ LOOKS = 10  # in one quiet period
 
 async def catch_up(opened: Store, commands: Commands, quiet_s: float) -> None:
     """Watches the store and not the requests, so feedback from before a crash counts too."""
-    policy, tried = RetrainPolicy(time.monotonic()), None
+    policy, failed_on = RetrainPolicy(time.monotonic()), None
     while True:
         await asyncio.sleep(quiet_s / LOOKS)
         try:
@@ -30,7 +30,8 @@ async def catch_up(opened: Store, commands: Commands, quiet_s: float) -> None:
         now, settings = time.monotonic(), replace(store.settings.system, retrain_quiet_s=quiet_s)
         due = policy.is_due(now, fingerprint, changes, read_published(store), settings)
         # A failure would only repeat, and a running system trains by itself.
-        if due and fingerprint != tried and not commands.busy and not read_status(store):
-            tried = fingerprint
+        if due and fingerprint != failed_on and not commands.busy and not read_status(store):
             await commands.launch("train", background=True)
-            policy.note_training(now, time.monotonic(), failed=False)
+            failed = commands.latest["train"].state == "failed"
+            failed_on = fingerprint if failed else None
+            policy.note_training(now, time.monotonic(), failed=failed)

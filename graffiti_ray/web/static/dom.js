@@ -22,8 +22,7 @@ export function fill(element, ...children) {
 
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-// Rounded down, so that a tag that shows 85% is among those of at least 85%.
-export const percent = (score) => `${Math.floor(score * 100)}%`;
+export const percent = (score) => `${Math.round(score * 100)}%`;
 export const fold = (tag) => tag.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
 export const isWebUrl = (text) => /^https?:\/\/\S+$/i.test(text ?? "");
 
