@@ -11,6 +11,7 @@ from ray.util.metrics import Gauge
 
 from actors.spawning import actor_log
 from graffiti_ray.errors import StoreError
+from graffiti_ray.evaluation.live import ALL_TAGS, live_scores
 from graffiti_ray.store import work
 from graffiti_ray.store.crawl_desk import CrawlDesk, Result
 from graffiti_ray.store.documents import DocumentStore
@@ -18,9 +19,10 @@ from graffiti_ray.store.feed_polls import Poll
 from graffiti_ray.store.follows import FeedState
 from graffiti_ray.store.link_queue import Job, Share
 from graffiti_ray.store.pages import retry_dead_links
-from graffiti_ray.store.predictions import CASES, Prediction, put_predictions, to_predict
+from graffiti_ray.store.predictions import Prediction, put_predictions, to_predict
 
-REPORT_EVERY_S = 5
+REPORT_EVERY_S = 3
+MOST_SCORES = 200  # of single tags, as metrics
 REST_FACTOR = 20  # scoring reads every prediction, so it is done less often as they grow
 
 
@@ -70,20 +72,24 @@ class DocumentRegistry:
         return self._desk.exchange_links(results, share, held)
 
     def _keep_house(self) -> None:
-        rest, reported = 0.0, None
+        """Ray exports a gauge only for a few seconds after it was set."""
+        scores: dict[str, float] = {}
+        due, logged = 0.0, ""
         while True:
-            time.sleep(max(REPORT_EVERY_S, rest))
-            began = time.monotonic()
+            time.sleep(REPORT_EVERY_S)
             try:
-                with self._documents.editing() as edit:
-                    retry_dead_links(edit, None, time.time())
-                if (figures := self._report()) != reported:
-                    self._log.info(reported := figures)
+                if (began := time.monotonic()) >= due:
+                    with self._documents.editing() as edit:
+                        retry_dead_links(edit, None, time.time())
+                    with self._documents.reading() as view:
+                        scores = live_scores(view, MOST_SCORES)
+                    due = began + REST_FACTOR * (time.monotonic() - began)
+                if (figures := self._report(scores)) != logged:
+                    self._log.info(logged := figures)
             except StoreError:
                 self._log.exception("cannot keep house")
-            rest = REST_FACTOR * (time.monotonic() - began)
 
-    def _report(self) -> str:
+    def _report(self, scores: dict[str, float]) -> str:
         """Sets the metrics, and gives them as a line for the log."""
         count = self._documents.environment.count
         links, pending = count("links"), count("pending")
@@ -91,18 +97,6 @@ class DocumentRegistry:
         self._count.set(documents)
         self._depth.set(links, {"queue": "fetch"})
         self._depth.set(pending, {"queue": "tokenise"})
-        return f"documents={documents} links={links} pending={pending} score={self._live_score()}"
-
-    def _live_score(self) -> float | None:
-        with self._documents.reading() as view:
-            if CASES.is_empty(view):
-                return None
-            from graffiti_ray.evaluation.live import Tally, tally_predictions
-
-            tallies = tally_predictions(view)
-        overall = sum(tallies.values(), Tally())
-        busiest = sorted(tallies.items(), key=lambda item: -(item[1].tp + item[1].fn))[:200]
-        for tag, tally in (*busiest, ("*", overall)):
-            if tally.score is not None:
-                self._score.set(tally.score, {"tag": tag})
-        return overall.score and round(overall.score, 3)
+        for tag, score in scores.items():
+            self._score.set(score, {"tag": tag})
+        return f"documents={documents} links={links} pending={pending} score={scores.get(ALL_TAGS)}"

@@ -49,7 +49,6 @@ def follow(
     from graffiti_ray.store.running import read_status
 
     names, templates, allowed = tags or [], feed or [], allow_host or []
-    Allowance(allowed)
     if popular:
         if not templates:
             raise UsageError("Say where the tags' feeds are: add --feed TEMPLATE.")
@@ -62,6 +61,7 @@ def follow(
         feeds = [found for name in names + templates for found in _plain_feeds(name, store)]
     if not feeds:
         raise UsageError("Nothing to follow: name tags and --feed TEMPLATE, or a feed's URL.")
+    Allowance([*allowed, *(host for _, _, typed in feeds for host in typed)])  # refuses typos
 
     opened = common.open_store(store, create=True)
     with opened.documents.editing() as edit:

@@ -63,10 +63,11 @@ def start(
         with progress_bar() as progress:
             system.sync(progress)
         dashboard, token = system.dashboard()
-    count = sum(not follow.stopped for follow in follows.values())
-    print(f"Graffiti is running, and crawling {count:,} of {len(follows):,} followed.")
+    stopped = sum(follow.stopped for follow in follows.values())
+    crawling = f"{len(follows) - stopped:,} crawling, {stopped:,} stopped"
+    print(f"Graffiti is running: {crawling if follows else 'nothing is followed yet'}.", flush=True)
     if dashboard:
-        print(f"Dashboard: {dashboard} (it asks for the token in {token})")
+        print(f"Dashboard: {dashboard} (it asks for the token in {token})", flush=True)
     add = "" if follows else "`graffiti follow` adds feeds, "
     say(f"{add}`graffiti status` shows how it goes, and `graffiti shutdown` ends it.")
 

@@ -86,7 +86,7 @@ class Client:
         if url.scheme not in ("http", "https") or not url.raw_host:
             raise FetchError("not an http or https URL", "skipped")
         guard = self._guard(request.allow_hosts)
-        async with asyncio.timeout(self._settings.timeout_seconds):
+        async with asyncio.timeout(self._settings.timeout_s):
             await guard.permitted(url.raw_host)
 
         async def download(url: URL) -> bytes:
@@ -107,7 +107,7 @@ class Client:
         session = self._session(None if proxy else guard)
         try:
             async with (
-                asyncio.timeout(self._settings.timeout_seconds - request.spent_s),
+                asyncio.timeout(self._settings.timeout_s - request.spent_s),
                 session.get(
                     url, headers=request.headers, allow_redirects=False, proxy=proxy
                 ) as answer,
@@ -168,7 +168,7 @@ def _heed_refusal(site: Site, response: Response, settings: FetchSettings) -> bo
         site.note_answer()
         return False
     site.note_refusal(DEFAULT_PAUSE_S if pause is None else pause)
-    return (pause or 0) <= settings.max_wait_seconds
+    return (pause or 0) <= settings.max_wait_s
 
 
 def _retry_after(response: Response) -> float | None:

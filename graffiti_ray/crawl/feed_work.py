@@ -91,6 +91,6 @@ class FeedWork:
 def _is_due(schedule: Schedule, orders: Orders) -> bool:
     if schedule.state is None:
         return orders.polling or orders.round > 0
-    pause = pause_after(schedule.state, orders.settings.crawl.poll_seconds)
+    pause = pause_after(schedule.state, orders.settings.crawl.poll_s)
     on_schedule = orders.polling and monotonic() >= schedule.polled_at + pause
     return on_schedule or orders.round > schedule.round

@@ -21,7 +21,7 @@ class PdfReader:
         self._processes = asyncio.Semaphore(AT_ONCE)
 
     async def read(self, body: bytes) -> Page:
-        seconds = self._settings.timeout_seconds
+        seconds = self._settings.timeout_s
         limits = str(self._settings.pdf_pages), str(int(seconds) + 1)
         async with self._processes:
             process = await asyncio.create_subprocess_exec(

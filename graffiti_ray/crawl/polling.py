@@ -61,11 +61,11 @@ def failed(last: FeedState, cause: str) -> FeedState:
     return FeedState(last.terms, newest=last.newest, failures=last.failures + 1, error=cause)
 
 
-def pause_after(state: FeedState, poll_seconds: float) -> float:
+def pause_after(state: FeedState, poll_s: float) -> float:
     if not state.failures:
-        return poll_seconds
-    back_off = min(poll_seconds, FIRST_BACK_OFF_S) * 2 ** min(state.failures, 30)
-    return min(back_off, max(poll_seconds, LONGEST_BACK_OFF_S))
+        return poll_s
+    back_off = min(poll_s, FIRST_BACK_OFF_S) * 2 ** min(state.failures, 30)
+    return min(back_off, max(poll_s, LONGEST_BACK_OFF_S))
 
 
 def _echoable(value: str | None) -> str | None:

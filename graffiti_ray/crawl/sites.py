@@ -31,7 +31,7 @@ class Site:
         self.started = 0  # requests ever
         self.robots: dict[str, RobotsFile] = {}  # by origin
         self.reading_robots = asyncio.Lock()
-        self.delay = settings.site_delay_seconds
+        self.delay = settings.site_delay_s
         self._held_until = 0.0
         self._ended_at = self._paused_until = -math.inf
         self._refused_since: float | None = None
@@ -48,7 +48,7 @@ class Site:
     def note_refusal(self, seconds: float) -> None:
         """Pauses with no good answer between them add up, or such a site would never end."""
         now = monotonic()
-        long_ago = now > self._paused_until + self._settings.max_wait_seconds
+        long_ago = now > self._paused_until + self._settings.max_wait_s
         if self._refused_since is None or long_ago:
             self._refused_since = now
         self.pause(seconds)
@@ -94,7 +94,7 @@ class Site:
         while not self._is_open():
             wait = self.wait_s()
             waited = monotonic() - self._refused_since if self._refused_since else 0
-            if wait and wait + waited > self._settings.max_wait_seconds:
+            if wait and wait + waited > self._settings.max_wait_s:
                 raise FetchError("the site asks for a long pause")
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait or None):

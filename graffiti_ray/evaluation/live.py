@@ -14,10 +14,20 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.store.predictions import CASES
 from graffiti_ray.store.tag_book import TagBook, count_tags
 
+ALL_TAGS = "*"
+
 
 def live_tallies(store: Store) -> dict[str, Tally]:
     with store.documents.reading() as view:
         return tally_predictions(view)
+
+
+def live_scores(view: View, most: int) -> dict[str, float]:
+    """Of the commonest tags, and of all together."""
+    tallies = tally_predictions(view)
+    commonest = sorted(tallies.items(), key=lambda item: -(item[1].tp + item[1].fn))[:most]
+    scored = [*commonest, (ALL_TAGS, sum(tallies.values(), Tally()))]
+    return {tag: round(tally.score, 3) for tag, tally in scored if tally.score is not None}
 
 
 def tally_predictions(view: View) -> dict[str, Tally]:

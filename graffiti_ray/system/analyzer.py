@@ -58,20 +58,20 @@ class Analyzer:
                     version = self._copy_model()
                 if (folder := self._models_path / str(version)).exists():
                     self._taggers[version] = Tagger.load(folder)
-            for old in sorted(self._taggers)[:-MODELS_KEPT]:
+            for old in list(self._taggers)[:-MODELS_KEPT]:
                 del self._taggers[old]
         return version
 
     def _copy_model(self) -> int:
         version, files = self._download()
-        folder, draft = self._models_path / str(version), self._models_path / "0"
+        folder, draft = self._models_path / str(version), self._models_path / "draft"
         if version and not folder.exists():
             shutil.rmtree(draft, ignore_errors=True)
             for name, content in files.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_bytes(content)
             draft.rename(folder)
-            folders = sorted(self._models_path.iterdir(), key=lambda path: int(path.name))
+            folders = sorted(self._models_path.iterdir(), key=lambda path: path.stat().st_mtime)
             for old in folders[:-MODELS_KEPT]:
                 shutil.rmtree(old)
         return version

@@ -4,13 +4,13 @@ import re
 
 from resiliparse.parse.html import ElementNode, Node
 
-_LIST_CLASSES = (
-    "tags post-tags entry-tags article-tags post__tags post-taglist tag-list taglist tags-list "
-    "tag-links tags-links cat-links tagcloud tag-cloud post-categories entry-categories "
-    "post-labels hashtag-bar wp-block-post-terms"
+_MAYBE_LISTS = "[class*=tag i], [class*=cat], .post-labels, .wp-block-post-terms, #tags"
+_LIST_NAME = re.compile(
+    r"(?:(?:post|entry|article)[-_]*)?(?:tags?|tags?[-_]*(?:list|links|cloud)|categories|labels)"
+    r"|cat-links|wp-block-post-terms"
 )
-_LISTS = ", ".join(["#tags", *(f".{name}" for name in _LIST_CLASSES.split())])
-_DECLARED_LINKS = "a[rel~=tag], a.tag, a.post-tag, a.p-category"
+_LIKE_LIST_NAME = re.compile(r"(?:^|[-_])(?:(?:hash)?tags|(?:hash)?tag[-_]*(?:list|bar))(?:$|[-_])")
+_DECLARED_LINKS = "a[rel~=tag], a.p-category"
 _TAG_PATHS = ("/tag/", "/tags/", "/tagged/", "/category/", "/categories/", "/topic/", "/topics/")
 _LIKELY_LINKS = ", ".join(
     f'a[href*="{part}"]' for part in (*_TAG_PATHS, "/search/label/", "?tag=", "&tag=")
@@ -24,6 +24,7 @@ _TAG_LINE = re.compile(
     re.IGNORECASE,
 )
 _HASHTAG = re.compile(r"[#＃](?![\d_]+\W?$)\w[^\s#()\[\]{};=<>]*(?:#\w+)*")
+_NO_WORD = re.compile(r"https?://\S+|\W+")  # a link or an emoji may follow the hashtags
 
 
 def select(root: ElementNode, selectors: str) -> list[ElementNode]:
@@ -32,8 +33,8 @@ def select(root: ElementNode, selectors: str) -> list[ElementNode]:
 
 
 def drop_tag_markup(body: ElementNode) -> None:
-    for element in select(body, _LISTS):
-        if len(element.text or "") <= _LONGEST_LIST and not _in_code(element):
+    for element in select(body, _MAYBE_LISTS):
+        if _is_list(element):
             _detach(element)
     # Decide first: taking out one link changes the neighbours of the next.
     links = [link for link in select(body, _LIKELY_LINKS) if not _in_sentence(link)]
@@ -45,19 +46,40 @@ def drop_tag_markup(body: ElementNode) -> None:
 
 
 def drop_tag_lines(lines: list[str]) -> list[str]:
-    """Without "Tags: a, b" at either end of the text, and without the hashtags that close it."""
-    filled = [number for number, line in enumerate(lines) if line]
-    kept = list(lines)
+    """Without "Tags: a, b" at either end, lines of hashtags, and those that close the text."""
+    kept = ["" if _is_hashtag_line(line) else line for line in lines]
+    filled = [number for number, line in enumerate(kept) if line]
     for number in filled[:3] + filled[-5:]:
         if len(lines[number]) <= 300 and _TAG_LINE.match(lines[number]):
             kept[number] = ""
-    while kept:
-        words = kept.pop().split()
-        while words and _HASHTAG.fullmatch(words[-1]):
-            words.pop()
+    for number in reversed(filled):
+        words, ending = kept[number].split(), []
+        while words and (_HASHTAG.fullmatch(words[-1]) or _NO_WORD.fullmatch(words[-1])):
+            if not _HASHTAG.fullmatch(word := words.pop()):
+                ending.append(word)
+        kept[number] = " ".join(words + ending[::-1])
         if words:
-            return [*kept, " ".join(words)]
+            break
     return kept
+
+
+def _is_hashtag_line(line: str) -> bool:
+    return line[:1] in "#＃" and " " in line and all(map(_HASHTAG.fullmatch, line.split()))
+
+
+def _is_list(element: ElementNode) -> bool:
+    names = f"{element.getattr('class') or ''} {element.getattr('id') or ''}".lower().split()
+    certain = any(map(_LIST_NAME.fullmatch, names))
+    if not (certain or any(map(_LIKE_LIST_NAME.search, names))) or _in_code(element):
+        return False
+    text = "".join((element.text or "").split())
+    if len(text) > _LONGEST_LIST or (text.startswith("#") and _near_words(element)):
+        return False
+    # The post itself can have the class "has-tags", or "tag-cloud" if its tag is "cloud".
+    may_be_post = element.tag not in ("ul", "ol") and any(name[:4] == "tag-" for name in names)
+    return (certain and not may_be_post) or 2 * sum(
+        len(link.text or "") for link in select(element, "a")
+    ) > len(text)
 
 
 def _neighbours(link: Node) -> list[str]:
@@ -73,7 +95,11 @@ def _near_words(link: Node) -> bool:
 
 
 def _in_code(element: Node) -> bool:
-    return element.parent is not None and element.parent.tag in ("code", "pre")
+    """Highlighters mark the tags of markup as such."""
+    parent = element.parent
+    while parent is not None and parent.tag == "span":
+        parent = parent.parent
+    return parent is not None and parent.tag in ("code", "pre")
 
 
 def _detach(node: Node) -> None:

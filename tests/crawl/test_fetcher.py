@@ -94,7 +94,7 @@ def test_endless_and_trickling_bodies(site, fetch):
     site.routes["/endless"] = streaming(b"x" * 65536, 0)
     site.routes["/trickle"] = streaming(b"x", 0.05)
     assert fetch(site.url("/endless")).cause.startswith("too large")
-    assert fetch(site.url("/trickle"), timeout_seconds=0.5).cause == "timed out"
+    assert fetch(site.url("/trickle"), timeout_s=0.5).cause == "timed out"
 
 
 def test_connection_faults(site, fetch):

@@ -89,7 +89,7 @@ def test_a_long_pause_leaves_the_site_for_later(site, fetch_all):
 def test_a_site_that_always_refuses_is_given_up(site, fetch):
     for number in range(100):
         site.serve(f"/post/{number}", status=429, headers={"Retry-After": "0.2"})
-    assert {f.status for f in fetch(*pages(site, 100), max_wait_seconds=0.5)} == {"dead"}
+    assert {f.status for f in fetch(*pages(site, 100), max_wait_s=0.5)} == {"dead"}
     assert len(site.seen("/post/")) < 10
 
 

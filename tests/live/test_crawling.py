@@ -115,13 +115,13 @@ def test_bookmarks_get_their_pages_and_dead_ones_wait_for_retry(live, tmp_path):
 
 
 def test_it_learns_by_itself_and_scores_what_comes_next(live):
-    live.configure("[system]\nworkers = 2\nretrain_quiet_s = 2\n[crawl]\npoll_seconds = 0.5\n")
+    live.configure("[system]\nworkers = 2\nretrain_quiet_s = 2\n[crawl]\npoll_s = 0.5\n")
     with Site(posts(200), hosts=2, per_page=100) as site:
         live.follow(site, *TOPICS)
         live("start", "--once")
         live("start")
         live.wait_until(lambda summary: summary.model_current)
-        live.configure("[system]\nworkers = 2\nauto_train = false\n[crawl]\npoll_seconds = 0.5\n")
+        live.configure("[system]\nworkers = 2\nauto_train = false\n[crawl]\npoll_s = 0.5\n")
         assert live.status()["live_score"] is None
 
         new = posts(60, seed=1)
