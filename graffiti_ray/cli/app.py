@@ -1,6 +1,7 @@
 """The `graffiti` command."""
 
 import errno
+import io
 import os
 import signal
 import sys
@@ -80,6 +81,8 @@ def main() -> None:
     # Starting a thread for each core costs more than these small matrices gain from it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may not have a title's letters
     # Bytes that are not UTF-8 arrive as lone surrogates, which nothing downstream can encode.
     arguments = [
         argument if os.path.lexists(argument) else os.fsencode(argument).decode(errors="replace")
