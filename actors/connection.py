@@ -1,6 +1,7 @@
 """A command's line to the Master. Call `keep_ray_quiet` before importing this."""
 
 import contextlib
+import logging
 import os
 import time
 from collections.abc import Callable
@@ -41,7 +42,7 @@ class Connection:
                     address=address,
                     namespace=namespace(store),
                     log_to_driver=False,
-                    logging_level="error",
+                    logging_level=logging.ERROR,
                 )
         except (ConnectionError, RayError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]

@@ -39,7 +39,7 @@ class Crew:
         self._term_registry = spawn(TermRegistry, "TermRegistry", HEAD, store.terms_path)
         self._registry = spawn(DocumentRegistry, "DocumentRegistry", HEAD, store.documents_path)
         with store.documents.reading() as view:
-            self._seats = view.value("seats", list[Seat], [])
+            self._seats: list[Seat] = view.value("seats", list[Seat], [])
         self._handles: dict[str, Handle] = {}
         self.hosts: list[Host] = []
         self.workers: dict[Seat, Handle] = {}

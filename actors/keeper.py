@@ -4,6 +4,7 @@ It leads a session, runs Ray in a child, and ends the whole session when the com
 closes or it is told to. So nothing is left behind, even after `kill -9` of the command.
 """
 
+import logging
 import os
 import select
 import shutil
@@ -40,11 +41,11 @@ def run_ray(store_path: Path, *, started: bool, training: bool) -> None:
         dashboard_host="127.0.0.1",
         dashboard_port=store.settings.system.dashboard_port if started else None,
         log_to_driver=False,
-        logging_level="error",
+        logging_level=logging.ERROR,
     )
     spawn_master(store, started=started, training=training)
     dashboard = f"http://{context.dashboard_url}" if started else None
-    info = RayInfo(os.getppid(), started, context.address_info["gcs_address"], dashboard)
+    info = RayInfo(os.getppid(), started, ray.get_runtime_context().gcs_address, dashboard)
     write_json(store.path / RAY_FILE, info)
     while os.getppid() == info.keeper:
         time.sleep(1)

@@ -40,4 +40,4 @@ def make_ray_lean(actors: int) -> None:
         flags = raylet_flags if process_type == ray_constants.PROCESS_TYPE_RAYLET else []
         return start_process(command + flags, process_type, *rest, **named)
 
-    services.start_ray_process = start_lean_process  # type: ignore[assignment]
+    services.start_ray_process = start_lean_process

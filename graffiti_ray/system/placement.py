@@ -108,7 +108,7 @@ def _deal(tags: Sequence[str], was: dict[str, int], count: int) -> list[list[str
     shares: list[list[str]] = [[] for _ in range(count)]
     most = math.ceil(len(tags) / count)
     sizes: Counter[int] = Counter()
-    moved = []
+    moved: list[str] = []
     for tag in tags:
         share = was.get(tag, count)
         sizes[share] += 1

@@ -31,7 +31,7 @@ def test_kills_a_partition_a_lost_host_and_a_head_restart_change_nothing(cluster
     cluster.up()
     cluster.wait_for_hosts("one", "two")
     cluster.graffiti(f"follow {following}")
-    wait_for(lambda: cluster.status()["links"])
+    wait_for(lambda: time.sleep(1) or cluster.status()["links"])
 
     done = threading.Event()
     trainer = threading.Thread(target=keep_training, args=(cluster, done))
