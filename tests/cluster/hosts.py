@@ -52,7 +52,7 @@ wait
 
 
 def sh(command):
-    subprocess.run(shlex.split(command), check=True, capture_output=True)
+    return subprocess.run(shlex.split(command), check=True, capture_output=True).stdout
 
 
 class Hosts:
@@ -136,9 +136,10 @@ class Hosts:
     def kill(self, title, rng):
         """SIGKILL a random process of these hosts with this in its title. False if none has."""
         found = []
-        for unshare in self._booted.values():
-            for process in psutil.Process(unshare.pid).children(recursive=True):
+        for host in self._booted:
+            for pid in sh(f"ip netns pids {self._namespace(host)}").split():
                 with suppress(psutil.Error):
+                    process = psutil.Process(int(pid))
                     if re.search(title, " ".join(process.cmdline())):
                         found.append(process)
         with suppress(psutil.Error, IndexError):

@@ -15,18 +15,20 @@ pytestmark = [pytest.mark.cluster, pytest.mark.timeout(3600)]
 KILLS = int(os.environ.get("GRAFFITI_KILLS", 8))
 ACTORS = "Master TermRegistry DocumentRegistry ClusterCache TagWorker Collator SitePermits"
 VICTIMS = [*(f"^ray::{kind}" for kind in ACTORS.split()), r"python\S* \S*bin/graffiti train"]
-LATENCY_S = 0.5
+LATENCY_S = 1
+IN_A_HURRY = "fetch.site_connections = 50"
 
 
 def keep_training(cluster, done):
     while not done.is_set():
         cluster.hosts.launch("head", "graffiti train").communicate()
+        done.wait(1)
 
 
 def test_kills_a_partition_a_lost_host_and_a_head_restart_change_nothing(cluster):
     hosts, rng = cluster.hosts, random.Random(7)
     # Enough pages that the crawl outlasts the faults; the site takes two requests at a time.
-    count = 500 + 12 * KILLS
+    count = 600 + 15 * KILLS
     following = cluster.serve_site(count, LATENCY_S)
     cluster.up()
     cluster.wait_for_hosts("one", "two")
@@ -54,6 +56,7 @@ def test_kills_a_partition_a_lost_host_and_a_head_restart_change_nothing(cluster
         done.set()
         trainer.join()
     hosts.power_off("head")
+    (cluster.store / "graffiti.toml").write_text(IN_A_HURRY)
     hosts.boot("head")
     cluster.up()
     cluster.wait_for_hosts("one")
@@ -62,7 +65,7 @@ def test_kills_a_partition_a_lost_host_and_a_head_restart_change_nothing(cluster
     cluster.graffiti("train")
     assert "sound" in cluster.graffiti("check")
     (hosts.home("launcher") / "alone").mkdir()
-    (hosts.home("launcher") / "alone" / "graffiti.toml").write_text("fetch.site_connections = 50")
+    (hosts.home("launcher") / "alone" / "graffiti.toml").write_text(IN_A_HURRY)
     for arguments in (f"follow {following}", "start --once", "train"):
         cluster.alone(arguments)
     assert cluster.status()["documents"] == count
