@@ -205,7 +205,8 @@ def test_the_model_depends_on_neither_pool_nor_hash_seed(tmp_path):
     corpus = build_corpus(topic_posts(60))
     train_model(corpus, ModelSettings(), DistantPool(), tmp_path / "a", lambda *_: None)
     script = (
-        "import sys, pathlib; from tests.models.topics import *; from tests.support.corpus import *;"
+        "import sys, pathlib;"
+        "from tests.models.topics import *; from tests.support.corpus import *;"
         "train_tagger(topic_posts(60), pathlib.Path(sys.argv[1]))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": os.pathsep.join(sys.path)}

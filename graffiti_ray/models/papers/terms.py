@@ -43,9 +43,8 @@ def count_terms(texts: Texts, phrase_threshold: int) -> tuple[np.ndarray, "csr_a
     for chunk in texts.chunks():
         tokens = texts.select(chunk).tokens()
         keys, firsts, _ = find_terms(tokens)
-        pairs, counts = np.unique(
-            keys * CHUNK_DOCUMENTS + tokens.document[firsts], False, False, True
-        )
+        occurrences = keys * CHUNK_DOCUMENTS + tokens.document[firsts]
+        pairs, counts = np.unique(occurrences, return_counts=True)
         parts.append((pairs, counts.astype(np.uint16), tokens.documents))
     seen = np.concatenate([np.zeros(0, np.int64), *(pairs for pairs, _, _ in parts)])
     seen //= CHUNK_DOCUMENTS
@@ -56,10 +55,10 @@ def count_terms(texts: Texts, phrase_threshold: int) -> tuple[np.ndarray, "csr_a
     common[: max(len(seen) - gap, 0)] = seen[gap:] == seen[: max(len(seen) - gap, 0)]
     keys = seen[starts & (common | (seen.astype(np.uint8) & 1 == 0))]
     blocks = [csr_array((0, len(keys)), dtype=np.float32)]
-    for pairs, counts, documents in parts:
+    for pairs, uses, documents in parts:
         found, columns = find(keys, pairs // CHUNK_DOCUMENTS)
         where = (pairs[found] % CHUNK_DOCUMENTS, columns)
-        blocks.append(csr_array((counts[found], where), (documents, len(keys)), np.float32))
+        blocks.append(csr_array((uses[found], where), (documents, len(keys)), np.float32))
     return keys, vstack(blocks, format="csr")
 
 
