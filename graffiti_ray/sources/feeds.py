@@ -26,6 +26,13 @@ LONGEST_EXCERPT = 1200
 WHOLE_POST_FEEDS = re.compile(r"\bMastodon\b|stackoverflow\.com|stackexchange\.com|dev\.to\b")
 SPACE_SEPARATED_FEEDS = re.compile(r"pinboard\.in|del\.icio\.us|delicious\.com")
 CHARACTER_REFERENCE = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{1,20})|([0-9]{1,20}));")
+# Far above what well-formed XML may have: a careless feed leaves its paragraphs unclosed.
+MAX_DEPTH = 1000
+TAG = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+    rb"|<(/?)(?!(?:br|hr|img)\b)([\w:.-]++)[^<>]*+(?<!/)>",
+    re.S | re.I,
+)
 
 
 class Feed(Struct):
@@ -75,6 +82,7 @@ def _xml_feed(
         body = convert_to_utf8(headers, body.lstrip(b" \t\r\n"), {})
         if b"<!ENTITY" in re.split(rb"<(?:item|entry)[\s>]", body, maxsplit=1)[0]:
             raise SourceError(f"{name} declares XML entities, which can exhaust memory.")
+        _refuse_deep_nesting(body, name)
         body = CHARACTER_REFERENCE.sub(_valid_reference, body.replace(b"<!ENTITY", b"<! ENTITY"))
         parsed = feedparser.parse(
             io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False
@@ -92,6 +100,20 @@ def _xml_feed(
     if not re.search(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>", body, re.I):
         feed.keep(Problem(name, "is cut short, so its last entries are missing"))
     return feed
+
+
+def _refuse_deep_nesting(body: bytes, name: str) -> None:
+    """feedparser has no limit, and an XML parser would stop counting at the first flaw."""
+    unclosed: list[bytes] = []
+    for tag in TAG.finditer(body):
+        closes, element = tag.groups()
+        if closes and element in unclosed:
+            while unclosed.pop() != element:
+                pass
+        elif element and not closes:
+            unclosed.append(element)
+            if len(unclosed) > MAX_DEPTH:
+                raise SourceError(f"{name} is nested over {MAX_DEPTH:,} levels deep.")
 
 
 def _valid_reference(match: re.Match[bytes]) -> bytes:

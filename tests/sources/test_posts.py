@@ -143,6 +143,12 @@ def test_what_is_no_feed_is_refused(body):
         parse_feed(body, None)
 
 
+def test_a_long_feed_of_careless_html_is_not_taken_for_deep_nesting():
+    texts = ["a<br>" * 1100, "<![CDATA[" + "<p>a" * 1100 + "]]>", *["<p>a" * 50] * 30]
+    entries = "".join(f"<item><description>{text}</description></item>" for text in texts)
+    assert len(parse_feed(f'<rss version="2.0">{entries}</rss>'.encode(), None).documents) == 32
+
+
 def test_opml():
     body = b"""<opml><body><outline text="A & B"><outline xmlUrl="https://a.test/?a&amp;b&copy=1"/>
         <!-- <outline xmlUrl="https://old.test"/> --><outline xmlurl='feed://b.test'/>
