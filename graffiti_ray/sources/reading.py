@@ -157,9 +157,10 @@ def _read_unpacked(file: SourceFile) -> Iterator[Item]:
             f"{file.name} is in no format that Graffiti reads; export it as bookmark HTML,"
             " CSV or JSON, or name its format with --from."
         )
-    if name != "jsonl" and not file.encoding.lower().startswith("utf"):
+    guessed = name != "jsonl" and file.options.settings.encoding == "auto"
+    if guessed and not file.encoding.lower().startswith("utf"):
         file.hint(
             f"Not valid UTF-8: {file.name} was read as {file.encoding}. If its letters look wrong"
-            " in `graffiti add --dry-run`, save it as UTF-8."
+            " in `graffiti add --dry-run`, save it as UTF-8 or set encoding under [sources]."
         )
     return import_module(f"graffiti_ray.sources.{READERS[name]}").read(file)

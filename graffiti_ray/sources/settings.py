@@ -30,6 +30,13 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     )
     tag_separator: Literal["auto", ",", ";", "|", " "] = "auto"
     date_order: Literal["auto", "day-first", "month-first"] = "auto"
+    encoding: str = "auto"  # of files that have no byte order mark
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode("utf-8" if self.encoding == "auto" else self.encoding)
+        except LookupError as error:
+            raise ValueError(f"There is no encoding {self.encoding!r}") from error
 
 
 class ReadOptions(Struct, frozen=True):

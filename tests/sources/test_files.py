@@ -49,6 +49,23 @@ def test_a_stray_byte_costs_only_its_line(tmp_path):
     assert kept.page == "é"
 
 
+@pytest.mark.parametrize("broken", [b"\xe9", b"\xe2\x80", b"\xff"])
+@pytest.mark.parametrize("title", ["It’s", "Café crème", "Привет, мир", "日本語の記事"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_broken_byte_in_utf8_garbles_nothing_else(tmp_path, broken, title, step):
+    rows = [f"https://a.test/1;{title}".encode(), b"https://a.test/2;Cut" + broken + b" short"]
+    found = documents(saved(tmp_path / "a.csv", b"\n".join([b"url;title", *rows[::step]])))
+    whole, cut = found[::step]
+    assert (whole.title, cut.title.replace("\ufffd", "")) == (title, "Cut short")
+
+
+def test_the_encoding_can_be_set(tmp_path):
+    path = saved(tmp_path / "a.csv", b"title\n\xff a\n\xff b\n" + "é".encode())
+    assert documents(path, settings=SourceSettings(encoding="utf-8"))[-1].title == "é"
+    with pytest.raises(ValueError, match="no encoding"):
+        SourceSettings(encoding="hex")
+
+
 def test_a_broken_line_is_named_and_the_rest_is_read(tmp_path):
     path = saved(tmp_path / "a.jsonl", '{"text": "a"}\n\n{"text": \n[1]\n{}\n{"title": "\\ud83d"}')
     assert [problem.where for problem in problems(path)] == [f"{path}:{n}" for n in (3, 4, 5)]
@@ -88,6 +105,8 @@ BOMBS = {
     "b.rss": ((ENTITIES + '<rss version="2.0"></rss>').encode("utf-16"), "entities"),
     "a.xml": (ENTITIES + '<posts><post href="http://a.test" tag="&b;"/></posts>', "entities"),
     "b.xml": ("<posts>" + "<a>" * 1000, "nested"),
+    "c.rss": ('<rss version="2.0"><item><title>A & B</title>' + "<a>" * 100_000, "nested"),
+    "a.atom": ("<feed><entry><content>" + "<div></b>" * 100_000, "nested"),
     "a.json": ("[" * 200_000, "nested"),
     "a.html": (NETSCAPE + "<DT><H3>a</H3><DL>" * 1000, "nested"),
     "a.jsonl.gz": (gzip.compress(b"\n" * 11_000_000), "zip bomb"),
