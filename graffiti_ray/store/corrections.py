@@ -1,12 +1,11 @@
-"""What a person decided about a document's tags, and what Graffiti wrote back."""
+"""What a person decided about a document's tags."""
 
 from collections.abc import Iterable
 from typing import Literal
 
-from graffiti_ray.document import Origin, fold_tag
+from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.store.documents import Edit
-from graffiti_ray.store.intake import label_source
 from graffiti_ray.store.labels import REVIEW, set_label
 from graffiti_ray.store.records import Record
 
@@ -28,18 +27,4 @@ def review(
         }
         for name in names.values():
             set_label(record.readings, REVIEW, name, state, version)
-    edit.save(record)
-
-
-def note_written(
-    edit: Edit, record: Record, target: Origin, tags: Iterable[str], *, undo: bool = False
-) -> None:
-    """Call before writing tags to a target, so that they never come back as a person's.
-
-    Call with `undo` if the write failed or was undone; otherwise their absence from the
-    target would count as a rejection.
-    """
-    source, version = label_source(target, record.path), edit.next_version()
-    for tag in tags:
-        set_label(record.readings, source, tag, None if undo else "written", version)
     edit.save(record)

@@ -129,6 +129,7 @@ def _merge_labels(
     stated = {fold_tag(tag): state for tag, state in document.states.items()}
     written = [tag for tag, state in document.states.items() if state == "written"]
     if stated:
+        record.note_written(written)
         holding = record.labels()
         for tag, state in document.states.items():
             label = holding.get(fold_tag(tag))
@@ -138,7 +139,7 @@ def _merge_labels(
                 set_label(readings, REVIEW, tag, state, version)
     given = [tag for tag in document.tags if stated.get(fold_tag(tag), "given") == "given"]
     replace = source not in ("feed", "once")
-    read_again(readings, source, given + written, version, replace=replace)
+    read_again(readings, source, given + written, version, replace=replace, written=record.written)
     reading = readings[source]
     if version >= reading.version or not replace:
         reading.private = document.private or (reading.private and (repeated or not replace))
@@ -206,4 +207,6 @@ def remove_documents(edit: Edit, records: Iterable[Record], version: int) -> Non
     for record in records:
         if version > record.version:
             edit.delete("texts", pack_id(record.id))
-            edit.save(Record(record.id, record.key, "removed", version, stamp=record.stamp))
+            tombstone = Record(record.id, record.key, "removed", version, stamp=record.stamp)
+            tombstone.written = record.written  # the user's files still have these
+            edit.save(tombstone)

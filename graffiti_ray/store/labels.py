@@ -4,7 +4,7 @@ A label's version is when a person last changed it, so the latest act wins. A la
 is no new act (a feed's, or a second source repeating a tag) has version 0.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from msgspec import Struct
 
@@ -32,6 +32,11 @@ class Reading(Struct, array_like=True, omit_defaults=True, gc=False):
     gone: bool = False
 
 
+def written_form(tag: str) -> str:
+    """Apps that allow no space in a tag put a hyphen or an underscore in its place."""
+    return fold_tag(tag).replace("-", " ").replace("_", " ")
+
+
 def decide(readings: Mapping[str, Reading]) -> dict[str, Label]:
     """The label that holds for each folded tag."""
     if len(readings) == 1:
@@ -50,10 +55,18 @@ def decide(readings: Mapping[str, Reading]) -> dict[str, Label]:
 
 
 def read_again(
-    readings: dict[str, Reading], source: str, tags: Iterable[str], version: int, *, replace: bool
+    readings: dict[str, Reading],
+    source: str,
+    tags: Iterable[str],
+    version: int,
+    *,
+    replace: bool,
+    written: Container[str],
 ) -> None:
-    """Take in the tags that a source shows now. With `replace`, a vanished one is rejected."""
-    holding = decide(readings)
+    """Take in the tags that a source shows now. With `replace`, a vanished one is rejected.
+
+    A tag in `written` that turns up is no act of a person: it may come from an old copy.
+    """
     reading = readings.setdefault(source, Reading(0, []))
     if replace and version < reading.version:
         return
@@ -65,11 +78,13 @@ def read_again(
     labels = {fold_tag(label.tag): label for label in reading.labels}
     for folded, tag in shown.items():
         label = labels.get(folded)
+        ours = Label(tag, "written", 0) if written and written_form(tag) in written else None
         if label is None:
-            labels[folded] = _first_label(readings, holding.get(folded), tag, source, version)
+            new_act = source != "feed" and not _was_given(readings, folded)
+            labels[folded] = ours or Label(tag, "given", version if new_act else 0)
         elif label.state == "rejected" and replace:
             undone = label.before if label.version == version else None
-            labels[folded] = undone or Label(tag, "given", version)
+            labels[folded] = undone or ours or Label(tag, "given", version)
         elif label.tag != tag and (first_entry if replace else tag < label.tag):
             labels[folded] = Label(tag, label.state, label.version)
     if replace and first_entry:
@@ -81,21 +96,12 @@ def read_again(
     reading.version = max(reading.version, version)
 
 
-def _first_label(
-    readings: Mapping[str, Reading], holding: Label | None, tag: str, source: str, version: int
-) -> Label:
-    if holding is None:
-        return Label(tag, "given", 0 if source == "feed" else version)
-    if holding.state == "written":
-        return Label(tag, "written", holding.version)
-    folded = fold_tag(tag)
-    others = [label for reading in readings.values() for label in reading.labels]
-    seen = [label for label in others if fold_tag(label.tag) == folded]
-    seen += [label.before for label in seen if label.before]
-    if any(label.state == "written" for label in seen):
-        return Label(tag, "written", 0)  # an old copy of what Graffiti wrote
-    repeated = source == "feed" or any(label.state == "given" for label in seen)
-    return Label(tag, "given", 0 if repeated else version)
+def _was_given(readings: Mapping[str, Reading], folded: str) -> bool:
+    return any(
+        fold_tag(label.tag) == folded and (label.before or label).state == "given"
+        for reading in readings.values()
+        for label in reading.labels
+    )
 
 
 def set_label(

@@ -1,11 +1,12 @@
 """A stored document, but for its text."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from graffiti_ray.identity import digest
-from graffiti_ray.store.labels import LEARNT, Label, Reading, decide
+from graffiti_ray.store.labels import LEARNT, Label, Reading, decide, written_form
 
 
 class Fetch(Struct, omit_defaults=True, frozen=True):
@@ -47,6 +48,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     fetch: Fetch | None = None
     text_digest: bytes = b""
     stamp: int = 0  # its share of the store's fingerprint
+    # Every tag that Graffiti ever put on it, by `written_form`: an old copy may bring one back.
+    written: list[str] = []
 
     @property
     def name(self) -> str:
@@ -68,6 +71,9 @@ class Record(Struct, omit_defaults=True, gc=False):
 
     def learnt_tags(self) -> list[str]:
         return [label.tag for label in self.labels().values() if label.state in LEARNT]
+
+    def note_written(self, tags: Iterable[str]) -> None:
+        self.written = sorted({*self.written, *map(written_form, tags)})
 
     def current_stamp(self) -> int:
         """A hash of all that training sees of it; 0 unless it is live."""

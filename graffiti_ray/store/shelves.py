@@ -1,4 +1,4 @@
-"""The crawl's small records, kept with the documents so that one commit covers both."""
+"""Small records that are kept with the documents, so that one commit covers both."""
 
 from collections.abc import Iterator
 from typing import Generic, TypeVar

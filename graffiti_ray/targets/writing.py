@@ -53,7 +53,7 @@ def _begin(documents: DocumentStore, run: Run, changes: Sequence[Change]) -> Non
     with documents.editing() as edit:
         save_run(edit, run)
         for change in changes:
-            relabel(edit, run, change)
+            relabel(edit, run.destination, change)
             save_change(edit, run, change)
 
 
@@ -63,7 +63,7 @@ def _finish(documents: DocumentStore, run: Run, changes: Sequence[Change], *, la
             change.state = "done" if landed else "undone"
             save_change(edit, run, change)
             if not landed:
-                relabel(edit, run, change.reversed())
+                relabel(edit, run.destination, change.reversed(), never_arrived=True)
 
 
 def settle(documents: DocumentStore, target: Target | None, run: Run) -> None:
@@ -94,11 +94,12 @@ def undo_changes(
     progress: Progress,
 ) -> Outcome:
     """With no target, only the store forgets. A tag that the user deleted stays rejected."""
+    unused = run.kind == "export"  # undoing one says that it was not imported
 
     def forget(batch: Sequence[Change]) -> None:
         with documents.editing() as edit:
             for change in batch:
-                relabel(edit, run, change, keep_rejected=True)
+                relabel(edit, run.destination, change, keep_rejected=True, never_arrived=unused)
                 undone = change.reversed()
                 undone.state, undone.heads = "undone", None
                 save_change(edit, run, undone)

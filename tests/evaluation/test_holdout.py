@@ -4,7 +4,9 @@ from graffiti_ray.document import Document, Origin
 from graffiti_ray.errors import SourceError, StoreError, UsageError
 from graffiti_ray.evaluation.holdout import hold_out, parse_split, split_store
 from graffiti_ray.models.suggestion import Query
-from graffiti_ray.store.corrections import note_written, review
+from graffiti_ray.store.corrections import review
+from graffiti_ray.targets.changes import Change
+from graffiti_ray.targets.journal import relabel
 from tests.support.filled_store import filled_store
 
 
@@ -81,7 +83,8 @@ def test_true_tags_follow_the_rules_and_are_never_graffitis_own(tmp_path):
         book.merge("js", "javascript")
         book.ignored = ["misc"]
     with store.documents.editing() as edit:
-        note_written(edit, edit.find("https://a.test/2"), Origin("file", "/copy"), ["guess"])
+        change = Change(edit.find("https://a.test/2").id, "", "", [], {"guess": "written"})
+        relabel(edit, Origin("file", "/copy"), change)
     with store.documents.reading() as view:
         (case,) = hold_out(view, [post(2, "JS", "javascript", "Misc", "guess", "unseen")]).cases
     assert case.tags == ["javascript", "unseen"]

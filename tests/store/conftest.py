@@ -1,9 +1,11 @@
 import pytest
 
 from graffiti_ray.document import Origin
-from graffiti_ray.store.corrections import note_written, review
+from graffiti_ray.store.corrections import review
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
 from graffiti_ray.store.layout import Store, create_store
+from graffiti_ray.targets.changes import Change
+from graffiti_ray.targets.journal import relabel
 
 
 class Registry:
@@ -28,7 +30,8 @@ class Registry:
 
     def write(self, name, tag, target="/bookmarks.html", undo=False):
         with self.documents.editing() as edit:
-            note_written(edit, edit.find(name), Origin("file", target), [tag], undo=undo)
+            change = Change(edit.find(name).id, name, name, [], {tag: "written"})
+            relabel(edit, Origin("file", target), change.reversed() if undo else change)
 
     def states(self, name):
         with self.documents.reading() as view:

@@ -59,7 +59,7 @@ def test_what_graffiti_wrote_is_never_learnt_until_a_person_accepts_it(registry)
     assert registry.export()[0].tags == []
 
     registry.review(URL, "ray", "accepted")
-    assert registry.export()[0].tags == ["ray"]
+    assert registry.export()[0].tags == ["Ray"]
 
 
 def test_a_written_tag_that_a_person_deletes_stays_deleted(registry):
@@ -68,6 +68,13 @@ def test_a_written_tag_that_a_person_deletes_stays_deleted(registry):
     registry.read(post())
     registry.read(post("ray"), name="/old-copy.html")
     assert registry.states(URL) == {"ray": "rejected"}
+
+
+def test_a_written_tag_is_known_in_an_apps_own_spelling(registry):
+    registry.read(post())
+    registry.write(URL, "slow food", "/copy.html")
+    registry.read(post("slow_food"), "app", "linkding:https://links.test")
+    assert registry.export()[0].tags == []
 
 
 def test_an_undone_write_is_no_rejection(registry):

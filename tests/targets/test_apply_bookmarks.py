@@ -65,6 +65,15 @@ def test_a_tag_deleted_in_the_browser_does_not_return(user, original, copy):
     assert user.states(BREAD) == {"baking": "written"}
 
 
+def test_written_tags_are_not_learnt_whichever_export_is_added_last(user, original, copy):
+    user.apply(original)
+    for content in (TAGGED, export(), TAGGED):
+        original.write_bytes(content)
+        user.add(original)
+        user.add(copy)
+    assert user.states(BREAD) == {"baking": "written"}
+
+
 def test_tags_that_were_never_imported_reach_the_next_copy(user, original, copy):
     user.apply(original)
     newer = original.with_name("later.html")

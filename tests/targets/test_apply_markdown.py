@@ -104,6 +104,24 @@ def test_a_deletion_counts_without_an_add_in_between(user, tmp_path):
     assert post.read_bytes() == original
 
 
+@pytest.mark.parametrize("loss", ["older branch", "undo", "remove"])
+def test_a_written_tag_that_a_checkout_brings_back_is_not_learnt(user, tmp_path, loss):
+    post = write_post(tmp_path / "a.md", "baking")
+    original = post.read_bytes()
+    user.apply(tmp_path)
+    committed = post.read_bytes()
+    if loss == "older branch":
+        post.write_bytes(original)
+        user.add(tmp_path)
+    elif loss == "undo":
+        user.undo()
+    else:
+        user.command("remove", post)
+    post.write_bytes(committed)
+    user.add(tmp_path)
+    assert user.states(post) == {"baking": "written"}
+
+
 def test_an_accepted_tag_is_written_once_and_stays_a_label(user, tmp_path):
     post = write_post(tmp_path / "a.md", "baking", matter="tags: [baking]\n")
     original = post.read_bytes()
