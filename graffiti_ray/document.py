@@ -32,6 +32,7 @@ class Document(Struct, omit_defaults=True):
     extras: dict[str, Any] = {}  # JSON values kept for the way back: notes, folder, marks
     # Only in Graffiti's own exports: the tags whose state is not "given".
     states: dict[str, LabelState] = {}
+    tags_read_by: str = ""  # the options that found the tags, unless those are the defaults
 
     @property
     def text(self) -> str:

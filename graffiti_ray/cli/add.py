@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from graffiti_ray.cli.inputs import Inputs
     from graffiti_ray.document import Document
 
+FoldersAsTagsOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--folders-as-tags/--no-folders-as-tags",
+        help="Take folders as tags. Like --tag-field, this is remembered for each source.",
+    ),
+]
+
 
 def add(
     sources: common.SourcesArgument,
@@ -24,7 +32,7 @@ def add(
     retry: common.RetryOption = False,
     allow_host: common.AllowHostOption = None,
     format: common.FormatOption = None,
-    folders_as_tags: common.FoldersAsTagsOption = False,
+    folders_as_tags: FoldersAsTagsOption = None,
     tag_field: common.TagFieldOption = None,
     store: common.StoreOption = None,
     address: common.AddressOption = None,
@@ -35,7 +43,7 @@ def add(
     Example:
       graffiti add bookmarks.html blog/content --no-fetch
     """
-    from graffiti_ray.cli.inputs import Inputs
+    from graffiti_ray.cli.inputs import Inputs, as_added_at
 
     inputs = Inputs(
         sources,
@@ -43,6 +51,7 @@ def add(
         format=format,
         folders_as_tags=folders_as_tags,
         tag_field=tag_field,
+        as_added=as_added_at(store),
         no_fetch=no_fetch,
         allow_hosts=allow_host,
         older_pages=True,

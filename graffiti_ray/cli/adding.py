@@ -6,6 +6,7 @@ from collections import Counter
 from actors.system import System
 from graffiti_ray.cli.inputs import Inputs
 from graffiti_ray.cli.output import ReportProgress, counted, progress_bar, say
+from graffiti_ray.store.as_added import remember
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.pages import waiting_links
@@ -51,6 +52,8 @@ class Adding:
                 if documents.environment.count("pending"):
                     self._system.warm_up()
                 progress(f"Reading: {counted(len(self.ids), 'document')}", None)
+            if position:
+                remember(self._store, source.origin, inputs.options)
             if source.complete:
                 with documents.editing() as edit:
                     self._outcomes["retired"] += retire_missing(edit, intake)

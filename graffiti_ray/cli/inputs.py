@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graffiti_ray.cli.common import fetch_settings
@@ -13,6 +14,7 @@ from graffiti_ray.crawl.addresses import host_of
 from graffiti_ray.document import Concept, Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.sources.as_added import AsAdded
 from graffiti_ray.sources.reading import ReadOptions, Source, open_source
 
 if TYPE_CHECKING:
@@ -21,6 +23,15 @@ if TYPE_CHECKING:
 MOST_NAMED = 50
 BATCH_DOCUMENTS = 2000
 BATCH_CHARACTERS = 8 << 20
+
+
+def as_added_at(path: Path | None) -> AsAdded | None:
+    """For commands that also work with no store."""
+    from graffiti_ray.store.as_added import as_added
+    from graffiti_ray.store.layout import Store, is_store, locate
+
+    path = locate(path)
+    return as_added(Store(path)) if is_store(path) else None
 
 
 class Inputs:
@@ -32,8 +43,9 @@ class Inputs:
         settings: Settings,
         *,
         format: str | None = None,
-        folders_as_tags: bool = False,
+        folders_as_tags: bool | None = None,
         tag_field: str | None = None,
+        as_added: AsAdded | None = None,
         no_fetch: bool = False,
         allow_hosts: list[str] | None = None,
         older_pages: bool = False,  # of a typed feed
@@ -42,10 +54,10 @@ class Inputs:
         urls = list(dict.fromkeys(filter(is_web_url, specs)))
         typed_hosts = filter(None, map(host_of, urls))
         self.fetch_settings = fetch_settings(settings, [*(allow_hosts or ()), *typed_hosts])
-        options = ReadOptions(
-            settings.sources, format=format, folders_as_tags=folders_as_tags, tag_field=tag_field
+        self.options = ReadOptions(
+            settings.sources, format, folders_as_tags, tag_field, as_added or AsAdded()
         )
-        sources = {spec: open_source(spec, options) for spec in specs if spec not in urls}
+        sources = {spec: open_source(spec, self.options) for spec in specs if spec not in urls}
         sources |= self._read_urls(urls, settings, settings.crawl.feed_pages if older_pages else 1)
         self.sources = [sources[spec] for spec in specs]
         self.concepts: list[Concept] = []

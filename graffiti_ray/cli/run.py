@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from graffiti_ray.cli import common
+from graffiti_ray.cli.add import FoldersAsTagsOption
 from graffiti_ray.cli.apply import MinScoreOption, YesOption
 from graffiti_ray.cli.output import say
 from graffiti_ray.cli.train import train_if_changed
@@ -27,7 +28,7 @@ def run(
     retry: common.RetryOption = False,
     allow_host: common.AllowHostOption = None,
     format: common.FormatOption = None,
-    folders_as_tags: common.FoldersAsTagsOption = False,
+    folders_as_tags: FoldersAsTagsOption = None,
     tag_field: common.TagFieldOption = None,
     store: common.StoreOption = None,
     address: common.AddressOption = None,
@@ -41,7 +42,7 @@ def run(
     """
     from actors.system import attach
     from graffiti_ray.cli.adding import Adding
-    from graffiti_ray.cli.inputs import Inputs
+    from graffiti_ray.cli.inputs import Inputs, as_added_at
     from graffiti_ray.cli.suggestions import Request, print_suggestions, stored_queries
 
     request = Request(k, model, known_only, explain, as_json)
@@ -51,6 +52,7 @@ def run(
         format=format,
         folders_as_tags=folders_as_tags,
         tag_field=tag_field,
+        as_added=as_added_at(store),
         no_fetch=no_fetch,
         allow_hosts=allow_host,
         older_pages=True,
@@ -82,5 +84,5 @@ def run(
     for target in targets if apply else ():
         policy = Policy(complete=write_back.is_one_post(target), min_score=min_score, model=model)
         asking = write_back.Asking(yes, diff="stderr" if as_json else "stdout")
-        write_back.apply_tags(opened, target, policy, asking, tag_field=tag_field, just_added=True)
+        write_back.apply_tags(opened, target, policy, asking, just_added=True)
     inputs.raise_if_unread()

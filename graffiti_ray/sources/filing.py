@@ -18,7 +18,21 @@ BUILT_IN_FOLDERS = {
 }
 
 
-def filed(items: Iterable[Item], options: ReadOptions, hints: list[str]) -> Iterator[Item]:
+def filed(items: Iterable[Item], options: ReadOptions) -> Iterator[Item]:
+    """With folders as tags if that is asked for, and marked with how their tags were found."""
+    separator = options.settings.tag_separator
+    choices = options.tag_field, options.folders_as_tags and "/", separator != "auto" and separator
+    read_by = "".join(choice for choice in choices if choice)
+    for item in items:
+        if isinstance(item, Document):
+            item.tags_read_by = read_by
+            if options.folders_as_tags and (folders := _chosen_folders(item)):
+                item.tags = [*item.tags, *folders]
+                item = tidy(item, item.url or item.path or item.title, options.settings)
+        yield item
+
+
+def hinting(items: Iterable[Item], hints: list[str]) -> Iterator[Item]:
     has_tags = has_folders = has_categories = False
     for item in items:
         if isinstance(item, Document):
@@ -27,20 +41,11 @@ def filed(items: Iterable[Item], options: ReadOptions, hints: list[str]) -> Iter
                 has_folders = has_folders or bool(_chosen_folders(item))
                 categories = _names(item, "categories")
                 has_categories = has_categories or bool(set(categories) - {"Uncategorized"})
-            if options.folders_as_tags and tag_by_folders(item):
-                item = tidy(item, item.url or item.path or item.title, options.settings)
         yield item
-    if has_folders and not has_tags and not options.folders_as_tags:
+    if has_folders and not has_tags:
         hints.append("There are folders but no tags: --folders-as-tags learns the folders' names.")
     if has_categories and not has_tags:
         hints.append("There are categories but no tags: --tag-field categories learns those.")
-
-
-def tag_by_folders(document: Document) -> bool:
-    if folders := _chosen_folders(document):
-        document.tags = [*document.tags, *folders]
-        document.extras["folders_as_tags"] = True
-    return bool(folders)
 
 
 def _names(document: Document, extra: str) -> list[str]:

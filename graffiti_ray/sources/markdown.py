@@ -72,9 +72,7 @@ def _document(body: str, matter: FrontMatter, file: SourceFile) -> Document:
     )
     private = is_private(fields.get("private"))
     extras: dict[str, Any] = {"draft": True} if draft and not private else {}
-    if field:
-        extras["tag_field"] = field
-    else:
+    if not field:
         with suppress(BadRecordError):
             if categories := matter.tags("categories"):
                 extras["categories"] = categories

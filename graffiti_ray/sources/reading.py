@@ -12,9 +12,12 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from zipfile import BadZipFile
 
+from msgspec.structs import replace
+
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.sources.annif import is_subjects_file
+from graffiti_ray.sources.as_added import AsAdded
 from graffiti_ray.sources.files import (
     GZIP_MAGIC,
     ZIP_MAGIC,
@@ -23,9 +26,9 @@ from graffiti_ray.sources.files import (
     gunzipped,
     zip_members,
 )
-from graffiti_ray.sources.filing import filed
+from graffiti_ray.sources.filing import filed, hinting
 from graffiti_ray.sources.folders import folder_files, is_readable
-from graffiti_ray.sources.formats import READERS, recognise
+from graffiti_ray.sources.formats import MARKDOWN_SUFFIXES, READERS, recognise
 from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.settings import ReadOptions
 
@@ -56,7 +59,7 @@ def open_source(spec: str, options: ReadOptions) -> Source:
     if options.format and options.format not in READERS:
         raise UsageError(f"There is no format {options.format!r}; use {', '.join(READERS)}.")
     origin, read = _reader(spec)
-    return Source(origin, lambda hints: filed(read(options, hints), options, hints))
+    return Source(origin, lambda hints: hinting(read(options, hints), hints))
 
 
 def _reader(spec: str) -> tuple[Origin, Callable[[ReadOptions, list[str]], Iterator[Item]]]:
@@ -75,14 +78,17 @@ def _reader(spec: str) -> tuple[Origin, Callable[[ReadOptions, list[str]], Itera
         reason = getattr(error, "strerror", error)
         raise SourceError(f"Cannot read {spec} ({reason}); check the path.") from error
     if path.is_dir():
-        return Origin("folder", name), partial(_read_folder, path)
+        return Origin("folder", name), partial(_read_folder, path, name)
     if path.is_file():
-        return Origin("file", name), partial(_read_path, path)
+        return Origin("file", name), partial(_read_path, path, name)
     return Origin("once", name), partial(_read_pipe, path)
 
 
-def _read_path(path: Path, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
-    return _read_file(SourceFile.at(path, options, hints))
+def _read_path(path: Path, name: str, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
+    if path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ".txt"):
+        # An export is a source of its own, whereas a post is part of its folder.
+        options = replace(options, as_added=options.as_added.only(name))
+    return _read_as_chosen(_read_file, path, name, options.chosen_for(name), options, hints)
 
 
 def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
@@ -92,20 +98,43 @@ def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Ite
             shutil.copyfileobj(pipe, copy)
         copy.flush()
         name, saved = str(path or "stdin"), Path(copy.name)
-        yield from _read_file(SourceFile(name, lambda: saved.open("rb"), options, None, hints))
+        file = SourceFile(name, lambda: saved.open("rb"), options, None, hints)
+        yield from filed(_read_file(file), options)
 
 
-def _read_folder(folder: Path, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
+def _read_folder(folder: Path, name: str, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
+    chosen = options.chosen_for(name)
     for path in folder_files(folder):
         if isinstance(path, Problem):
             yield path
-            continue
-        subfolders = path.parent.relative_to(folder).parts
-        for item in _read_one_of_many(SourceFile.at(path, options, hints)):
-            if options.folders_as_tags and isinstance(item, Document) and item.path:
-                # A page bundle's folder is the post's own name.
-                item.extras["folder"] = list(subfolders[: -1 if path.stem == "index" else None])
-            yield item
+        else:
+            place = str(name / path.relative_to(folder))
+            yield from _read_as_chosen(_read_one_of_many, path, place, chosen, options, hints)
+
+
+def _read_as_chosen(
+    read: Callable[[SourceFile], Iterator[Item]],
+    path: Path,
+    place: str,
+    chosen: AsAdded,
+    typed: ReadOptions,
+    hints: list[str],
+) -> Iterator[Item]:
+    field, top = chosen.tag_field(place), chosen.top_folder(place)
+    file = SourceFile.at(path, replace(typed, tag_field=field, folders_as_tags=bool(top)), hints)
+    if field and not typed.tag_field:
+        file.hint(f"Reading with --tag-field {field}, as before; --tag-field tags ends that.")
+    if top and not typed.folders_as_tags:
+        file.hint("Reading with --folders-as-tags, as before; --no-folders-as-tags ends that.")
+
+    def in_its_folder(item: Item) -> Item:
+        if top and isinstance(item, Document) and item.path:
+            # A page bundle's folder is the post's own name.
+            parts = PurePath(place).relative_to(top).parts
+            item.extras["folder"] = list(parts[: -2 if path.stem == "index" else -1])
+        return item
+
+    return filed(map(in_its_folder, read(file)), file.options)
 
 
 def _read_one_of_many(file: SourceFile) -> Iterator[Item]:

@@ -2,7 +2,9 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
+
+from graffiti_ray.sources.as_added import AsAdded
 
 Positive = Annotated[int, Meta(gt=0)]
 
@@ -42,5 +44,9 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
 class ReadOptions(Struct, frozen=True):
     settings: SourceSettings = SourceSettings()
     format: str | None = None
-    folders_as_tags: bool = False
+    folders_as_tags: bool | None = None
     tag_field: str | None = None
+    as_added: AsAdded = field(default_factory=AsAdded)  # for the two above, where they are None
+
+    def chosen_for(self, path: str) -> AsAdded:
+        return self.as_added.choosing(path, self.tag_field, self.folders_as_tags)

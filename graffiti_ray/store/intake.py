@@ -139,7 +139,15 @@ def _merge_labels(
                 set_label(readings, REVIEW, tag, state, version)
     given = [tag for tag in document.tags if stated.get(fold_tag(tag), "given") == "given"]
     replace = source not in ("feed", "once")
-    read_again(readings, source, given + written, version, replace=replace, written=record.written)
+    read_again(
+        readings,
+        source,
+        given + written,
+        version,
+        replace=replace,
+        written=record.written,
+        read_by=document.tags_read_by,
+    )
     reading = readings[source]
     if version >= reading.version or not replace:
         reading.private = document.private or (reading.private and (repeated or not replace))

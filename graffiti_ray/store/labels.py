@@ -30,6 +30,7 @@ class Reading(Struct, array_like=True, omit_defaults=True, gc=False):
     labels: list[Label]
     private: bool = False
     gone: bool = False
+    read_by: str = ""  # `Document.tags_read_by`
 
 
 def written_form(tag: str) -> str:
@@ -62,6 +63,7 @@ def read_again(
     *,
     replace: bool,
     written: Container[str],
+    read_by: str,
 ) -> None:
     """Take in the tags that a source shows now. With `replace`, a vanished one is rejected.
 
@@ -88,9 +90,13 @@ def read_again(
         elif label.tag != tag and (first_entry if replace else tag < label.tag):
             labels[folded] = Label(tag, label.state, label.version)
     if replace and first_entry:
-        for folded, label in labels.items():
+        for folded, label in list(labels.items()):
             if folded not in shown and label.state != "rejected" and label.version < version:
-                labels[folded] = Label(label.tag, "rejected", version, label)
+                if read_by == reading.read_by:
+                    labels[folded] = Label(label.tag, "rejected", version, label)
+                else:  # nobody took it off: the tags are now looked for elsewhere
+                    del labels[folded]
+        reading.read_by = read_by
     # Feeds answer in any order, which may not show.
     reading.labels = [labels[folded] for folded in (sorted(labels) if source == "feed" else labels)]
     reading.version = max(reading.version, version)

@@ -12,13 +12,13 @@ from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile
 from graffiti_ray.sources.formats import recognise
 from graffiti_ray.sources.reading import open_source
 from graffiti_ray.sources.settings import ReadOptions
+from graffiti_ray.store.as_added import as_added, remember
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.intake import Intake, label_source, put_documents
 from graffiti_ray.store.labels import Label, set_label
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.targets import journal
-from graffiti_ray.targets.as_added import keep_folder_tags, tag_field_near
 from graffiti_ray.targets.changes import Change, Target
 from graffiti_ray.targets.journal import Kind, Run
 from graffiti_ray.targets.linkding import LinkdingBookmarks
@@ -54,7 +54,7 @@ def open_target(run: Run, options: ReadOptions) -> Target | None:
     if run.kind == "linkding":
         return LinkdingBookmarks(run.target)
     if run.kind == "markdown":
-        return MarkdownFiles(run.destination, replace(options, tag_field=run.tag_field))
+        return MarkdownFiles(run.destination, replace(options, as_added=run.as_added))
     copy = Path(run.destination.name)
     return BookmarkCopy(copy, copy, options) if run.kind == "netscape" and copy.is_file() else None
 
@@ -64,7 +64,7 @@ class Applying:
         self, store: Store, spec: str, options: ReadOptions, output: Path | None = None
     ) -> None:
         self.problems: list[Problem] = []
-        self._documents = store.documents
+        self._store, self._documents = store, store.documents
         self._items: list[Document] = []
         self._earlier: Run | None = None  # that tagged an older export
         kind = target_kind(spec, options)
@@ -72,11 +72,9 @@ class Applying:
             raise UsageError("--output is only for the copy of a bookmark file.")
         origin = open_source(spec, options).origin
         with self._documents.reading() as view:
-            if kind == "markdown" and not options.tag_field:
-                options = replace(options, tag_field=tag_field_near(view, origin.name))
             runs = journal.runs(view)
-        self._options = options
-        self.run = Run(kind, origin.name, origin, options.tag_field)
+        self._options = replace(options, as_added=as_added(store))
+        self.run = Run(kind, origin.name, origin, self._options.chosen_for(origin.name))
         earlier = [run for run in runs if run.kind == kind and overlap(run.target, origin.name)]
         if earlier:
             settle(self._documents, open_target(earlier[-1], options), earlier[-1])
@@ -88,7 +86,9 @@ class Applying:
             self.target = self._copy(Path(origin.name), output, earlier[-1] if earlier else None)
         else:
             self.target = (
-                LinkdingBookmarks(spec) if kind == "linkding" else MarkdownFiles(origin, options)
+                LinkdingBookmarks(spec)
+                if kind == "linkding"
+                else MarkdownFiles(origin, self._options)
             )
         self.run.destination = self.target.destination
         self._intake = Intake(open_source(self._spec, options).origin, 0)
@@ -125,7 +125,6 @@ class Applying:
             elif isinstance(item, Document) and (self.run.kind != "markdown" or is_post(item.path)):
                 self._items.append(item)
         with suppress(_Rehearsed), self._documents.editing() as edit:
-            keep_folder_tags(edit, self._items)
             planner = self._planned(edit, policy, *self._take_in(edit))
             raise _Rehearsed
         return planner
@@ -133,6 +132,7 @@ class Applying:
     def carry_out(self, changes: list[Change], progress: Progress) -> Outcome:
         with self._documents.editing() as edit:
             records, _ = self._take_in(edit)
+        remember(self._store, self._intake.origin, self._options)
         # New documents get other IDs than in the rehearsal if another command added some since.
         ids = {self.target.place(record): record.id for record in records}
         for change in changes:

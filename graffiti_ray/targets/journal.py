@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from graffiti_ray.document import Origin, fold_tag
+from graffiti_ray.sources.as_added import AsAdded
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.intake import label_source
@@ -19,7 +20,7 @@ class Run(Struct, omit_defaults=True):
     kind: Kind
     target: str  # what the user named
     destination: Origin
-    tag_field: str | None = None
+    as_added: AsAdded = field(default_factory=AsAdded)  # which field each post has its tags in
     number: int = 0
     time: str = ""
     # For a copy: the digest of its original, and its own if this run created it.

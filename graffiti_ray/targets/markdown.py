@@ -41,6 +41,7 @@ class MarkdownFiles:
 
     def __init__(self, destination: Origin, options: ReadOptions) -> None:
         self.destination = destination
+        self._tag_field = options.chosen_for(destination.name).tag_field
         self._options = options
 
     def place(self, record: Record) -> str | None:
@@ -52,7 +53,9 @@ class MarkdownFiles:
 
     def read_tags(self, change: Change) -> list[str]:
         with _explaining():
-            return parse_front_matter(self._read(change)[1].text).tags(self._options.tag_field)
+            return parse_front_matter(self._read(change)[1].text).tags(
+                self._tag_field(change.place)
+            )
 
     def write(self, changes: Sequence[Change]) -> None:
         for change in changes:
@@ -69,7 +72,7 @@ class MarkdownFiles:
         return content, Post(content.decode(encoding, "surrogateescape"), encoding)
 
     def _write(self, change: Change) -> None:
-        path, field = Path(change.place), self._options.tag_field
+        path, field = Path(change.place), self._tag_field(change.place)
         content, post = self._read(change)
         if post.encoded(post.text) != content:
             raise UnicodeError

@@ -5,6 +5,7 @@ import pytest
 from graffiti_ray.cli.write_back import Asking, apply_tags, undo_run
 from graffiti_ray.document import Document
 from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.store.as_added import as_added, remember
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
 from graffiti_ray.store.layout import Store, create_store
 from graffiti_ray.targets.planning import Policy
@@ -17,7 +18,9 @@ class User:
         self.store = Store(path)
 
     def add(self, spec, **options):
-        source = open_source(str(spec), ReadOptions(**options))
+        options = ReadOptions(**options, as_added=as_added(self.store))
+        source = open_source(str(spec), options)
+        remember(self.store, source.origin, options)
         intake = Intake(source.origin, self.store.documents.next_version())
         documents = [item for item in source if isinstance(item, Document)]
         with self.store.documents.editing() as edit:
