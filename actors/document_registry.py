@@ -11,7 +11,7 @@ from ray.util.metrics import Gauge
 
 from actors.spawning import actor_log
 from graffiti_ray.errors import StoreError
-from graffiti_ray.evaluation.live import ALL_TAGS, live_scores
+from graffiti_ray.evaluation.live import ALL_TAGS, live_scores, note_unread_feeds
 from graffiti_ray.store import work
 from graffiti_ray.store.crawl_desk import CrawlDesk, Result
 from graffiti_ray.store.documents import DocumentStore
@@ -64,6 +64,8 @@ class DocumentRegistry:
         return self._desk.before_poll(tag, url)
 
     def put_poll(self, poll: Poll) -> int:
+        with self._documents.editing() as edit:
+            note_unread_feeds(edit, poll)
         return self._desk.put_poll(poll)
 
     def exchange_links(

@@ -114,7 +114,15 @@ def _tag_feeds(names: list[str], templates: list[str], store: Path | None) -> It
         if one == other and len(tags) > 1:
             raise UsageError("Put {tag} in the template, or every tag would get the same entries.")
         typed = [host_of(one)] if host_of(one) == host_of(other) else []
-        yield from ((tag, feed_url(template, tag), typed) for tag in tags)
+        owners: dict[str, str] = {}
+        for tag in tags:
+            url = feed_url(template, tag)
+            if owners.setdefault(url, tag) != tag:
+                raise UsageError(
+                    f"“{owners[url]}” and “{tag}” would get the same feed from this preset: follow"
+                    " one of them with its own feed's URL."
+                )
+            yield tag, url, typed
 
 
 def _plain_feeds(name: str, store: Path | None) -> list[Feed]:

@@ -30,6 +30,9 @@ def start(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on as before: stopped tags stay stopped.")
     ] = False,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Try the feeds' dead and skipped links again now.")
+    ] = False,
     allow_host: common.AllowHostOption = None,
     store: common.StoreOption = None,
     address: common.AddressOption = None,
@@ -56,6 +59,9 @@ def start(
         if not resume:
             started = following.start_follows(edit, tags or [], only=not (running or once))
         follows = read_follows(edit)
+        retried = following.retry_links(edit, tags or []) if retry else 0
+    if retry:
+        say(f"Trying {counted(retried, 'link')} again.")
     if once:
         _poll_once(opened, address, sorted(started) if tags else None)
         return
@@ -151,3 +157,7 @@ def _poll_once(store: Store, address: str | None, tags: list[str] | None) -> Non
     pages = counted(statuses.pop("ok", 0), "page")
     failed = "".join(f", {number:,} {status}" for status, number in statuses.items())
     say(f"Polled {feeds}: {counted(new, 'new document')}, {pages} fetched{failed}.")
+    if any("forbidden by robots.txt" in fault for fault in faults):
+        say("For a site of your own, set `ignore_robots` under [fetch], and use `start --retry`.")
+    if left := count("links"):
+        say(f"Still in the queue: {counted(left, 'page')}.")

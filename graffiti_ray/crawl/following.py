@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from graffiti_ray.crawl.addresses import host_of
 from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
+from graffiti_ray.evaluation.live import UNREAD
 from graffiti_ray.identity import digest
 from graffiti_ray.store.documents import DocumentStore, Edit
 from graffiti_ray.store.environment import pack_id
@@ -15,7 +16,8 @@ from graffiti_ray.store.follows import (
     feed_key,
     read_follows,
 )
-from graffiti_ray.store.pages import DEAD_LINKS, hand_over, waiting_links
+from graffiti_ray.store.pages import DEAD_LINKS, hand_over, queue_link, waiting_link, waiting_links
+from graffiti_ray.store.records import Link
 from graffiti_ray.store.tag_book import count_tags
 
 Follows = dict[str, Follow]
@@ -49,6 +51,7 @@ def remove_follows(edit: Edit, names: Sequence[str]) -> int:
     for tag in tags:
         for url in follows.pop(tag).feeds:
             FEED_STATES.delete(edit, feed_key(tag, url))
+            UNREAD.delete(edit, feed_key(tag, url))
         for key, _ in list(DEAD_LINKS.items(edit, digest(tag))):
             DEAD_LINKS.delete(edit, key)
     for link in list(waiting_links(edit)):
@@ -80,6 +83,27 @@ def start_follows(edit: Edit, names: Sequence[str], *, only: bool) -> set[str]:
         edit.set_value("paused", False)
     _save(edit, follows, tags)
     return tags
+
+
+def retry_links(edit: Edit, names: Sequence[str]) -> int:
+    """Queue again the dead and skipped pages that the named feeds listed, or that any did."""
+    follows = read_follows(edit)
+    named = followed(follows, names)
+    by_host = {host_of(url): tag for tag, f in follows.items() if f.plain for url in f.feeds}
+    links = []
+    for record in edit.records():
+        last, url = record.fetch, record.url
+        if not (url and last and last.status in ("dead", "skipped") and "feed" in record.readings):
+            continue
+        # The store does not say which plain feed listed a page; one on its host most likely did.
+        listing = [*sorted(record.labels()), by_host.get(host_of(url))]
+        tag = next((tag for tag in listing if tag in (named or follows)), None)
+        if (tag or not named) and not (edit.text(record.id).page or waiting_link(edit, record.id)):
+            allow_hosts = follows[tag].allow_hosts if tag else ()
+            links.append(Link(record.id, url, tag, allow_hosts, last.failures))
+    for link in links:
+        queue_link(edit, link)
+    return len(links)
 
 
 def allow_while_started(edit: Edit, hosts: Iterable[str], *, running: bool) -> None:

@@ -1,20 +1,34 @@
 """The analyzer's predictions against the tags that have turned up since."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterator
 
 from graffiti_ray.crawl.addresses import host_of
 from graffiti_ray.document import fold_tag
 from graffiti_ray.evaluation.metrics import Tally, tally_tags
-from graffiti_ray.store.documents import View
+from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import unpack_id
-from graffiti_ray.store.feed_polls import feed_state
-from graffiti_ray.store.follows import read_follows
+from graffiti_ray.store.feed_polls import Poll, feed_state
+from graffiti_ray.store.follows import feed_key, read_follows
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.predictions import CASES
+from graffiti_ray.store.shelves import Shelf
 from graffiti_ray.store.tag_book import TagBook, count_tags
 
 ALL_TAGS = "*"
+UNREAD = Shelf("unread feed", int)  # the ID of the first document that came while it was not read
+
+
+def note_unread_feeds(edit: Edit, poll: Poll) -> None:
+    """Call before a poll is stored. A stopped or failing feed cannot show its tag on what comes."""
+    next_id = edit.txn.stat(edit.tables["records"])["entries"]
+    for tag, follow in read_follows(edit).items():
+        for url in follow.feeds:
+            key, is_polled = feed_key(tag, url), (tag, url) == (poll.tag, poll.url)
+            if is_polled and not poll.state.failures:
+                UNREAD.delete(edit, key)
+            elif (is_polled or tag not in poll.crawling) and UNREAD.get(edit, key) is None:
+                UNREAD.put(edit, key, next_id)
 
 
 def live_tallies(store: Store) -> dict[str, Tally]:
@@ -49,17 +63,20 @@ def _judged(view: View) -> Iterator[tuple[list[str], dict[str, str]]]:
         verdicts: dict[str, str] = {}
         for tag, verdict in case.prediction.verdicts.items():
             folded = fold_tag(shown := book.shown(tag))
-            could_show = case.shows_all or any(folded in polled[site] for site in case.sites)
+            read_up_to = (polled.get((site, folded), 0) for site in case.sites)
+            could_show = case.shows_all or record.id < max(read_up_to, default=0)
             if book.is_topic(shown) and (could_show or folded in labels):
                 verdicts.setdefault(shown, verdict)
         yield book.topics(record), verdicts
 
 
-def _polled_tags(view: View, book: TagBook) -> dict[str, set[str]]:
-    """By site, the tags whose feeds there have been read."""
-    polled: defaultdict[str, set[str]] = defaultdict(set)
+def _polled_tags(view: View, book: TagBook) -> dict[tuple[str, str], float]:
+    """By site and tag, the ID before which its feeds there could have listed a document."""
+    polled: dict[tuple[str, str], float] = {}
     for tag, follow in read_follows(view).items():
         for url in () if follow.plain else follow.feeds:
             if feed_state(view, tag, url).terms:
-                polled[host_of(url)].add(fold_tag(book.shown(follow.tag)))
+                unread = UNREAD.get(view, feed_key(tag, url))
+                key = host_of(url), fold_tag(book.shown(follow.tag))
+                polled[key] = max(polled.get(key, 0), math.inf if unread is None else unread)
     return polled

@@ -7,7 +7,7 @@ import pytest
 
 from graffiti_ray.crawl import following
 from graffiti_ray.document import Document
-from graffiti_ray.evaluation.live import tally_predictions
+from graffiti_ray.evaluation.live import note_unread_feeds, tally_predictions
 from graffiti_ray.evaluation.metrics import Tally
 from graffiti_ray.store import link_queue, work
 from graffiti_ray.store.crawl_desk import CrawlDesk, Result
@@ -34,9 +34,11 @@ class Registry:
         with self.documents.editing() as edit:
             return function(edit, *arguments)
 
-    def poll(self, tag, *documents, **options):
-        url, state = f"https://feeds.test/{tag}", FeedState(b"read")
-        return self.desk.put_poll(Poll(tag, url, state, list(documents), crawling=TAGS, **options))
+    def poll(self, tag, *documents, failures=0, crawling=TAGS, **options):
+        url, state = f"https://feeds.test/{tag}", FeedState(b"read", failures=failures)
+        poll = Poll(tag, url, state, list(documents), crawling=crawling, **options)
+        self.edit(note_unread_feeds, poll)
+        return self.desk.put_poll(poll)
 
     def deal(self, share=EVERYTHING, held=None, results=()):
         return self.desk.exchange_links(results, share, held or {})
@@ -116,6 +118,16 @@ def test_a_dead_link_is_tried_again_after_a_growing_pause(registry):
     assert registry.stored()[0].page == "Back"
 
 
+@pytest.mark.parametrize(("names", "pages"), [([], ["dead", "skipped"]), (["Rust"], ["skipped"])])
+def test_retry_queues_dead_and_skipped_links(registry, names, pages):
+    registry.poll("python", *(Document(f"https://a.test/{s}") for s in ("ok", "dead", "blocked")))
+    registry.poll("rust", Document("https://a.test/skipped"))
+    for job in registry.deal():
+        registry.finish(job, job.url.rpartition("/")[2], text="Text")
+    assert registry.edit(following.retry_links, names) == len(pages)
+    assert [job.url.rpartition("/")[2] for job in registry.deal()] == pages
+
+
 @pytest.mark.parametrize("halt", [following.stop_follows, following.remove_follows])
 def test_a_link_that_another_tag_lists_goes_on(registry, halt):
     registry.poll("python", Document(URL), Document("https://a.test/2"))
@@ -146,6 +158,21 @@ def test_a_tag_that_turns_up_later_counts_and_one_that_never_could_does_not(regi
     registry.poll("go", Document(URL, tags=["web"]), predict=True)
     right = dict.fromkeys(TAGS, Tally(tp=1))
     assert registry.edit(tally_predictions) == right | {"baking": Tally(fp=1), "web": Tally(fn=1)}
+
+
+@pytest.mark.parametrize("why", ["stopped", "failing"])
+def test_a_feed_that_is_not_being_read_makes_no_yes_wrong(registry, why):
+    registry.poll("rust")
+    registry.poll("python", Document(URL, page="Before"), predict=True)
+    if why == "failing":
+        registry.poll("rust", failures=1)
+    crawling = TAGS - {"rust"} if why == "stopped" else TAGS
+    for url in ("https://a.test/2", "https://a.test/3"):
+        registry.poll("python", Document(url, page="Meanwhile"), predict=True, crawling=crawling)
+    registry.tokenise(1, {"rust": "yes"})
+    assert registry.edit(tally_predictions)["rust"] == Tally(fp=1)
+    registry.poll("rust", Document("https://a.test/2"))
+    assert registry.edit(tally_predictions)["rust"] == Tally(tp=1, fp=2)
 
 
 @pytest.mark.parametrize(("version", "tally"), [(1, Tally(tp=1)), (2, Tally(fn=1))])

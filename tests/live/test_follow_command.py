@@ -51,6 +51,7 @@ def test_only_typed_hosts_are_allowed_and_keys_are_never_shown(live, tmp_path):
         (["follow", "a", "b", "--feed", "https://blog.example/feed"], "Put {tag}"),
         (["follow", "a", "--feed", "wordpres:blog.example"], "wordpress, ghost"),
         (["follow", "a", "--feed", TEMPLATE, "--allow-host", "10.0.0.0/40"], "CIDR"),
+        (["follow", "C", "C++", "--feed", "wordpress:blog.example"], "the same feed"),
         (["follow", "--popular", "5", "--feed", TEMPLATE], "no tags yet"),
         (["unfollow", "python"], "not followed"),
         (["start", "python"], "not followed"),
