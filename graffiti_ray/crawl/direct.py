@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from graffiti_ray.crawl.addresses import host_of, page_of, without_login
 from graffiti_ray.crawl.client import Request, Response
 from graffiti_ray.crawl.failure import FetchError
-from graffiti_ray.crawl.feed_pages import FeedReader, is_feed
+from graffiti_ray.crawl.feed_pages import FEED_URL, FeedReader, is_feed, is_private
 from graffiti_ray.crawl.fetcher import Fetcher, forwarded_to
 from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.document import Document, Origin, Problem
@@ -23,7 +23,8 @@ def read_urls(
 ) -> list[Reading]:
     """Typed URLs: a page is one document, and a feed is its entries.
 
-    A page that cannot be had comes without text, like a bookmark of it.
+    A page that cannot be had comes without text, like a bookmark of it. A URL that looks like
+    a feed's does not: it is nothing to tag, and may hold a key.
     """
 
     async def read_all() -> list[Reading]:
@@ -74,15 +75,20 @@ def _typed(url: str) -> tuple[str, ...]:
 
 async def _read(fetcher: Fetcher, url: str, sources: SourceSettings, feed_pages: int) -> Reading:
     host = host_of(url)  # the rest of a feed's URL may be its key
+    private = is_private(url)
     try:
         response = await fetcher.client.get(url, Request(_typed(url), moved=forwarded_to))
         if not is_feed(response):
             page = await fetcher.read(url, response)
-            return Origin("once", host), [Document(url, page.title, page=page.text)]
-    except FetchError:
-        return Origin("once", host), [Document(url)]
+            return Origin("once", host), [
+                Document(url, page.title, page=page.text, private=private)
+            ]
+    except FetchError as error:
+        if FEED_URL.search(url):
+            return Origin("once", host), [Problem(f"the feed on {host}", error.cause)]
+        return Origin("once", host), [Document(url, private=private)]
     items: list[Document | Problem] = []
-    reader = FeedReader(fetcher.client, sources, _typed(url))
+    reader = FeedReader(fetcher.client, sources, _typed(url), private)
     try:
         async for feed in reader.pages(response, feed_pages):
             items += feed.documents

@@ -25,14 +25,18 @@ FEED_LINKS = ", ".join(f'link[rel~=alternate][type*="{kind}"][href]' for kind in
 WORDPRESS_URL = re.compile(r"/feed(/(rss2?|atom))?/?$|[?&]feed=")
 WORDPRESS_BODY = re.compile(rb"<generator[^<]{0,100}wordpress", re.I)
 NUMBERED_HOSTS = ("dev.to", "b.hatena.ne.jp")
-# linkding's and Pinboard's private feeds, or any that needs a login.
-PRIVATE_URL = re.compile(r"/feeds/[0-9a-f]{40}/|/secret:|//[^/]*@|[?&](token|key|secret)=")
+KEYED_FEED = r"/feeds/[0-9a-f]{40}/|/secret:"  # linkding's and Pinboard's private feeds
+PRIVATE_URL = re.compile(
+    rf"{KEYED_FEED}|^[^/]*//[^/?#]*@|[?&]([\w-]*[_-]|api)?(token|key|secret|auth|password)=", re.I
+)
+FEED_URL = re.compile(rf"{KEYED_FEED}|^[^?#]*[^/][/.](feed|rss2?|atom|rdf|xml)/?(\?|$)", re.I)
 
 
 class FeedReader(Struct):
     client: Client
     settings: SourceSettings
     allow_hosts: tuple[str, ...] = ()
+    private: bool = False  # a redirect may drop the key or the login that says so
 
     async def first_page(
         self, url: str, tag: str | None, headers: dict[str, str]
@@ -60,13 +64,13 @@ class FeedReader(Struct):
                 return
             seen.update(keys)
             for document in feed.documents:
-                document.private |= bool(PRIVATE_URL.search(str(first)))
+                document.private |= self.private or is_private(str(first))
             yield feed
             # Not any known entry: a pinned post stays on top for years.
             if number > limit or not keys or keys[-1] in known:
                 return
             if feed.next_url:
-                older, numbered = await self._older(feed.next_url), None
+                older, numbered = await self._older(_with_login(feed.next_url, first)), None
             else:
                 older = await self._older(first % {numbered: number}) if numbered else None
             if older is None:
@@ -95,6 +99,11 @@ def entry_keys(feed: Feed) -> list[bytes]:
     return [digest(document_key(document))[:8] for document in feed.documents]
 
 
+def is_private(url: str) -> bool:
+    """Whether it holds a key or a login."""
+    return bool(PRIVATE_URL.search(url))
+
+
 def is_feed(response: Response) -> bool:
     """By its content: servers call feeds anything, even text/html."""
     start = _start(response)
@@ -105,6 +114,14 @@ def is_feed(response: Response) -> bool:
 def is_html(response: Response) -> bool:
     said = "html" in response.content_type or HTML_START.search(_start(response))
     return bool(said) and not is_feed(response)
+
+
+def _with_login(url: str, first: URL) -> str | URL:
+    """Older pages on the same server need the same login."""
+    with suppress(ValueError):
+        if first.user and (older := URL(url)).origin() == first.origin():
+            return older.with_user(first.user).with_password(first.password)
+    return url
 
 
 def _start(response: Response) -> bytes:

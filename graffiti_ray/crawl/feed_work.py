@@ -26,14 +26,19 @@ class Schedule:
     polled_at: float = 0
     round: int = 0  # the last that it was polled for
     task: asyncio.Task[None] | None = None
+    unstored: Poll | None = None  # kept, so that a full disk costs the site no more requests
+    fault: str | None = None  # what keeps it from being stored
 
 
 class FeedWork:
     def __init__(self, client: Client, services: Services) -> None:
-        self.fault: str | None = None  # what keeps polls from being stored
         self._client = client
         self._services = services
         self._schedules: dict[tuple[str, str], Schedule] = {}
+
+    @property
+    def fault(self) -> str | None:
+        return next(filter(None, (schedule.fault for schedule in self._schedules.values())), None)
 
     def obey(self, orders: Orders) -> None:
         follows = {tag: follow for tag, follow in orders.follows.items() if tag in orders.crawling}
@@ -63,15 +68,18 @@ class FeedWork:
 
     async def _run(self, tag: str, url: str, schedule: Schedule, orders: Orders) -> None:
         try:
-            schedule.state = await self._poll(tag, url, schedule.follow, orders)
+            poll = schedule.unstored or await self._poll(tag, url, schedule.follow, orders)
+            schedule.unstored = poll
+            await self._store(poll)
+            schedule.state, schedule.unstored, schedule.fault = poll.state, None, None
             schedule.polled_at, schedule.round = monotonic(), max(schedule.round, orders.round)
-            self.fault = None
         except Exception as error:
-            log.exception("cannot store the poll of tag=%r", tag)
-            self.fault = str(error)
+            if schedule.fault != str(error):
+                log.exception("cannot store the poll of tag=%r", tag)
+            schedule.fault = str(error)
             await asyncio.sleep(PAUSE_AFTER_FAULT_S)
 
-    async def _poll(self, tag: str, url: str, follow: Follow, orders: Orders) -> FeedState:
+    async def _poll(self, tag: str, url: str, follow: Follow, orders: Orders) -> Poll:
         last, also_allowed = await self._services.before_poll(tag, url)
         follow = replace(follow, allow_hosts=follow.allow_hosts + also_allowed)
         try:
@@ -80,16 +88,18 @@ class FeedWork:
             log.exception("cannot read the feed of tag=%r", tag)
             documents, state = [], failed(last, f"unreadable feed: {type(error).__name__}")
         only, has_model = orders.settings.crawl.followed_tags_only, orders.model_version > 0
-        poll = Poll(tag, url, state, documents, only, has_model, orders.crawling)
-        new = await self._services.put_poll(poll)
+        return Poll(tag, url, state, documents, only, has_model, orders.crawling)
+
+    async def _store(self, poll: Poll) -> None:
+        new, state = await self._services.put_poll(poll), poll.state
         self._services.count_fetch("feed", state.error if state.failures else None)
-        figures = tag, host_of(url), len(documents), new, state.error  # its URL may hold a key
+        site = host_of(poll.url)  # the rest may hold a key
+        figures = poll.tag, site, len(poll.documents), new, state.error
         log.info("polled tag=%r site=%s entries=%d new=%d error=%r", *figures)
-        return state
 
 
 def _is_due(schedule: Schedule, orders: Orders) -> bool:
-    if schedule.state is None:
+    if schedule.state is None or schedule.unstored:
         return orders.polling or orders.round > 0
     pause = pause_after(schedule.state, orders.settings.crawl.poll_s)
     on_schedule = orders.polling and monotonic() >= schedule.polled_at + pause

@@ -56,7 +56,8 @@ class LinkWork:
                 await self._exchange()
                 self.fault = None
             except Exception as error:
-                log.exception("cannot store fetched pages")
+                if self.fault != str(error):
+                    log.exception("cannot store fetched pages")
                 self.fault = str(error)
             if not self._jobs and not self._results:
                 return

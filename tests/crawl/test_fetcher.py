@@ -8,7 +8,7 @@ from aiohttp import web
 from graffiti_ray.crawl.direct import fill_pages, read_urls
 from graffiti_ray.crawl.english import is_english_domain
 from graffiti_ray.crawl.settings import FetchSettings
-from graffiti_ray.document import Document
+from graffiti_ray.document import Document, Problem
 from graffiti_ray.sources.settings import SourceSettings
 
 
@@ -127,6 +127,18 @@ def test_typed_urls_are_pages_or_feeds(site):
     assert (page[0].kind, page[1][0].page) == ("once", site.documents[0]["text"])
     assert (feed[0].kind, len(feed[1])) == ("feed", 20)
     assert gone[1] == [Document(urls[2])]
+
+
+@pytest.mark.parametrize("path", [f"/feeds/{'a' * 40}/all", "/blog/feed/", "/index.xml?key=1"])
+def test_a_typed_feed_that_fails_is_no_document(site, path):
+    [(_, items)] = read_urls([site.url(path)], FetchSettings(), SourceSettings())
+    assert items == [Problem("the feed on 127.0.0.1", "HTTP 404")]
+
+
+def test_a_typed_page_with_a_key_is_private(site):
+    paths = "/post/0?access_token=1", "/gone?apikey=1", "/post/0?monkey=1", "/gone?u=//a@b"
+    readings = read_urls([site.url(path) for path in paths], FetchSettings(), SourceSettings())
+    assert [items[0].private for _, items in readings] == [True, True, False, False]
 
 
 def test_filling_pages_fetches_each_once_and_keeps_titles(site):

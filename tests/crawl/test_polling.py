@@ -1,8 +1,10 @@
 import asyncio
 import json
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
+from graffiti_ray.crawl import feed_work
 from graffiti_ray.crawl.client import Client
 from graffiti_ray.crawl.polling import pause_after, poll_feed
 from graffiti_ray.crawl.settings import CrawlSettings
@@ -10,7 +12,9 @@ from graffiti_ray.crawl.templates import feed_url
 from graffiti_ray.errors import UsageError
 from graffiti_ray.settings import Settings
 from graffiti_ray.store.follows import FeedState, Follow
+from graffiti_ray.system.orders import Orders
 from tests.support.cli import posts
+from tests.support.site import Site
 
 FEED = "/tag/python/feed/"
 LINK = '<link rel="alternate" type="application/rss+xml" href="{}">'
@@ -123,6 +127,41 @@ def test_a_malformed_feed_is_read_whatever_it_is_called(site):
 def test_a_feed_with_a_key_is_private(site):
     assert all(document.private for document in poll(site.url(f"{FEED}?token=abc"))[0])
     assert not any(document.private for document in poll(site.url(FEED))[0])
+    site.serve("/python", status=302, headers={"Location": FEED})
+    assert {document.private for document in poll(site.url("/python?token=abc"))[0]} == {True}
+
+
+def test_older_pages_get_the_login_only_on_the_same_server(site):
+    with Site() as other:
+        for name, older in (("a", site.url("/b")), ("b", other.url("/c"))):
+            feed = {"next_url": older, "items": [{"url": site.url(f"/{name}.html")}]}
+            site.serve(f"/{name}", json.dumps(feed), "application/json")
+        poll(site.url("/a").replace("//", "//me:word@"))
+    logins = {v.path: "Authorization" in v.headers for v in site.visits + other.visits}
+    assert logins == {"/robots.txt": False, "/a": True, "/b": True, "/c": False}
+
+
+def test_a_poll_that_cannot_be_stored_is_not_fetched_again(site, monkeypatch):
+    monkeypatch.setattr(feed_work, "PAUSE_AFTER_FAULT_S", 0)
+    follows = {"python": Follow("python", [site.url(FEED)], allow_hosts=("127.0.0.1",))}
+    orders = Orders(1, Settings(), 0, 1, follows, frozenset(follows), True, 0, *[False] * 3, 0)
+    services = Mock(
+        before_poll=AsyncMock(return_value=(FeedState(), ())),
+        put_poll=AsyncMock(side_effect=[OSError("disk full")] * 3 + [0]),
+    )
+
+    async def run():
+        client = Client(orders.settings.fetch)
+        work, faults = feed_work.FeedWork(client, services), set()
+        while services.put_poll.await_count < 4:
+            work.obey(orders)
+            faults.add(work.fault)
+            await asyncio.sleep(0.01)
+        await client.close()
+        return faults, work.fault
+
+    assert asyncio.run(run()) == ({None, "disk full"}, None)
+    assert [visit.path for visit in site.visits].count(FEED) == 1
 
 
 def test_back_off():
