@@ -12,13 +12,15 @@ from graffiti_ray.text.tag_lists import drop_tag_lines, drop_tag_markup
 
 # Finding the main content takes time quadratic in the depth; real pages stay under 60.
 _TOO_DEEP = " > ".join(["*"] * 200)
-_NEVER_TEXT = "script, style, template, svg, noscript"
+_NEVER_TEXT = "script, style, template, svg, noscript, select, datalist"
 _FURNITURE = (
     "nav, dialog, [role=navigation], [role=dialog], [role=alertdialog], [aria-modal=true],"
     "#onetrust-consent-sdk, #CybotCookiebotDialog, #cookie-law-info-bar, #cookie-notice,"
     "#cookie-banner, #cookie-consent, .cookie-banner, div.cookie-consent, div.cookie-notice,"
     ".cc-window, .sharedaddy, .jp-relatedposts, .related-posts, figcaption"
 )
+# Parsing a menu takes time quadratic in its options, and they are no text anyway.
+_OPTION = re.compile(r"<(?:option|OPTION)(?=[\s>])")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -38,8 +40,10 @@ def decode(body: bytes, content_type: str | None) -> str:
 
 def parse_html(html: bytes | str, content_type: str | None = None) -> HTMLTree:
     if isinstance(html, bytes):
-        return HTMLTree.parse(decode(html, content_type))
-    return HTMLTree.parse(html.encode(errors="replace").decode())  # JSON can hold lone surrogates
+        text = decode(html, content_type)
+    else:
+        text = html.encode(errors="replace").decode()  # JSON can hold lone surrogates
+    return HTMLTree.parse(_OPTION.sub("<wbr", text))
 
 
 def extract_page(

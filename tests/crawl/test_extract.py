@@ -91,6 +91,8 @@ def test_a_page_that_scripts_fill_in_has_its_description():
 def test_deep_or_crowded_markup_takes_no_quadratic_time():
     assert extract_page("<div>" * 200_000 + "bottom").text == "bottom"
     assert fragment_text("<a rel=tag>x</a>" * 30_000 + "<p>end") == "end"
+    menu = "<select>" + "<option value=1>Town</option>" * 200_000 + "</select>"
+    assert fragment_text(menu + "<p>end") == "end"
 
 
 @settings(derandomize=True, deadline=None)
