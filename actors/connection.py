@@ -8,9 +8,10 @@ from collections.abc import Callable
 from typing import Any
 
 import ray
-from ray.exceptions import GetTimeoutError, RayActorError, RayError, RayTaskError
+from ray.exceptions import RayActorError, RayError, RaySystemError, RayTaskError
 
 from actors.master import MASTER, Master
+from actors.private_ray import read_ray_info
 from actors.spawning import Handle, dismiss, spawn
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.identity import digest
@@ -19,6 +20,8 @@ from graffiti_ray.system.placement import HEAD
 
 Progress = Callable[[str, float | None], None]
 MOST_RESTARTS = 100
+WAIT_S = 0.25
+GONE = "The Master is gone: run the command again; nothing stored is lost."
 
 
 def namespace(store: Store) -> str:
@@ -33,6 +36,7 @@ def spawn_master(store: Store, *, started: bool, training: bool) -> Handle:
 class Connection:
     def __init__(self, store: Store, address: str, token: str | None) -> None:
         self._store = store
+        self._private_address = address if token else None
         if token:
             os.environ["RAY_AUTH_TOKEN"] = token
         try:
@@ -61,7 +65,7 @@ class Connection:
         for _ in range(MOST_RESTARTS):
             try:
                 answer = getattr(self._master, method).remote(*arguments)
-                while not ray.wait([answer], timeout=0.25)[0]:
+                while not self._is_ready(answer):
                     self._report(progress, training)
                 return ray.get(answer)
             except RayTaskError as error:
@@ -75,16 +79,32 @@ class Connection:
                 if "ray.kill" in str(error):
                     break
                 time.sleep(0.3)
-        raise GraffitiError("The Master is gone: run the command again; nothing stored is lost.")
+            except RaySystemError as error:  # Ray itself is going
+                raise GraffitiError(GONE) from error
+        raise GraffitiError(GONE)
+
+    def _is_ready(self, answer: ray.ObjectRef) -> bool:
+        if ray.wait([answer], timeout=WAIT_S)[0]:
+            return True
+        if self._is_shut_down():  # Ray would take a minute to notice, and then end this process
+            raise GraffitiError(GONE)
+        return False
+
+    def _is_shut_down(self) -> bool:
+        if self._private_address is None:
+            return False
+        info = read_ray_info(self._store)
+        return info is None or info.address != self._private_address
 
     def _report(self, progress: Progress, training: bool) -> None:
         deadline_s = self._store.settings.system.deadline_s
-        try:
-            progress(*ray.get(self._master.progress.remote(training), timeout=deadline_s))
-        except GetTimeoutError as error:
-            raise GraffitiError(
-                f"The Master gave no answer in {deadline_s:.0f} s: see `graffiti status`."
-            ) from error
+        answer, asked_at = self._master.progress.remote(training), time.monotonic()
+        while not self._is_ready(answer):
+            if time.monotonic() - asked_at > deadline_s:
+                raise GraffitiError(
+                    f"The Master gave no answer in {deadline_s:.0f} s: see `graffiti status`."
+                )
+        progress(*ray.get(answer))
 
     def end_master(self) -> None:
         self.call("dismiss_crew", progress=lambda step, share: None)

@@ -52,7 +52,7 @@ class Master:
         """Return once the added documents are tokenised and, with `fetch`, their pages fetched."""
         if fetch:
             with self._supervisor.fetching():
-                self._wait_until_none("Fetching pages", lambda: self._links(lambda tag: not tag))
+                self._wait_for_pages(lambda tag: not tag)
         documents = self._supervisor.store.documents
         # Not those that a crawl adds meanwhile, which may never end.
         earlier = range(documents.environment.count("records"))
@@ -67,11 +67,9 @@ class Master:
         """Poll the feeds of these folded tags, or of all, and fetch what they list."""
         supervisor = self._supervisor
         with supervisor.polling_round(tags) as workers_polling:
-            self._wait_until_none("Polling feeds", workers_polling)
-            self._wait_until_none(
-                "Fetching pages", lambda: self._links(lambda tag: tag in supervisor.crawling)
-            )
-        self.drain(fetch=True)
+            self._wait_until_none("Polling feeds", workers_polling, on_the_web=True)
+            self._wait_for_pages(lambda tag: tag in supervisor.crawling)
+            self.drain(fetch=True)  # within the round, whose workers may go with it
 
     def train(self) -> Published:
         with self._trainer() as trainer:
@@ -80,6 +78,7 @@ class Master:
                 published, failed = trainer.train(self._supervisor.store.reloaded()), False
             finally:
                 self._policy.note_training(started, time.monotonic(), failed=failed)
+            self._supervisor.training_error = None
             return published
 
     def fit(self, ids: list[int], folder: Path) -> None:
@@ -112,9 +111,12 @@ class Master:
             if name != MASTER:
                 dismiss(name)
 
-    def _links(self, counts: Callable[[str | None], bool]) -> int:
-        with self._supervisor.store.documents.reading() as view:
-            return sum(counts(link.tag) for link in waiting_links(view))
+    def _wait_for_pages(self, of_tag: Callable[[str | None], bool]) -> None:
+        def links() -> int:
+            with self._supervisor.store.documents.reading() as view:
+                return sum(of_tag(link.tag) for link in waiting_links(view))
+
+        self._wait_until_none("Fetching pages", links, on_the_web=True)
 
     @contextmanager
     def _trainer(self) -> Iterator["Trainer"]:
@@ -137,9 +139,18 @@ class Master:
                 self._supervisor.training_step = None
 
     def _wait_until_none(
-        self, step: str, count_left: Callable[[], int], report: "Report | None" = None
+        self,
+        step: str,
+        count_left: Callable[[], int],
+        report: "Report | None" = None,
+        *,
+        on_the_web: bool = False,
     ) -> None:
-        """Raises if the count stands still for too long, or while a worker says why."""
+        """Raises if the count stands still for too long, or while a worker says why.
+
+        `on_the_web`, requests are progress too: with a Crawl-delay, the feeds of one site take
+        turns, and none may be read to its end for an hour.
+        """
         most, last, moved_at = 0, None, time.monotonic()
         self._supervisor.tick()
         while True:
@@ -155,7 +166,8 @@ class Master:
                 self._progress[False] = step, 1 - left / most
             if now - moved_at > 3 and (error := self._supervisor.fault()):
                 raise GraffitiError(error)
-            if now - moved_at > (deadline_s := self._supervisor.store.settings.system.deadline_s):
+            idle_s = now - max(moved_at, self._supervisor.requested_at if on_the_web else 0)
+            if idle_s > (deadline_s := self._supervisor.store.settings.system.deadline_s):
                 raise GraffitiError(
                     f"{step} made no progress in {deadline_s:.0f} s: see `graffiti status`, then"
                     " run the command again, which goes on where this one stopped."
@@ -179,8 +191,11 @@ class Master:
                 store = self._supervisor.store
                 if self._started and not self._training.locked() and self._retraining_is_due(store):
                     self.train()
-            except Exception:
+            except Exception as error:
                 self._log.exception("failed; the last model stays in service")
+                if self._running:
+                    cause = getattr(error, "cause", error)
+                    self._running.training_error = f"Training failed: {cause}"
             time.sleep(1)
 
     def _retraining_is_due(self, store: Store) -> bool:

@@ -38,6 +38,9 @@ class Supervisor:
         self.crew = Crew(store)
         self.crawling: frozenset[str] = frozenset()
         self.training_step: str | None = None
+        self.training_error: str | None = None  # of the last training that nobody waited for
+        self.requested_at = 0.0  # when a worker was last heard to have made a request
+        self._requests: dict[str, int] = {}  # by shard
         self._started = started
         self._collators = training
         self._fetchers: list[None] = []  # one for each command that waits for pages
@@ -164,7 +167,9 @@ class Supervisor:
         ready = set(ray.wait(waiting, num_returns=len(waiting), timeout=0)[0] if waiting else ())
         for seat in [seat for seat, answer in self._answers.items() if answer in ready]:
             try:
-                statuses[seat] = ray.get(self._answers.pop(seat))
+                statuses[seat], requests = ray.get(self._answers.pop(seat))
+                if requests != self._requests.get(seat.shard, 0):
+                    self._requests[seat.shard], self.requested_at = requests, time.monotonic()
             except RayActorError:
                 statuses.pop(seat, None)  # it is restarting
             except RayError as error:
@@ -181,7 +186,7 @@ class Supervisor:
             pending=pending,
             links=links,
             training=self.training_step,
-            error=self._settings_error or self.fault(),
+            error=self._settings_error or self.fault() or self.training_error,
         )
         if status != self._published:
             with suppress(OSError):  # a full disk is reported by whatever needs it

@@ -43,7 +43,8 @@ class TagWorker:
     def __repr__(self) -> str:
         return self._seat.name
 
-    async def obey(self, orders: Orders) -> WorkerStatus:
+    async def obey(self, orders: Orders) -> tuple[WorkerStatus, int]:
+        """Also gives how many requests it has made."""
         if self._orders is None or orders.issued > self._orders.issued:
             self._orders = orders
             if orders.pending and (self._indexing is None or self._indexing.done()):
@@ -53,7 +54,7 @@ class TagWorker:
         if self._crawler:
             status.tags = self._crawler.feeds.rounds()
             status.error = status.error or self._crawler.fault
-        return status
+        return status, self._crawler.requests if self._crawler else 0
 
     async def _crawl(self, orders: Orders) -> None:
         if (crawler := self._crawler) and crawler.settings != orders.settings.fetch:

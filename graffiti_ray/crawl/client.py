@@ -52,6 +52,7 @@ class Request:
 class Client:
     def __init__(self, settings: FetchSettings, sites: Sites | None = None) -> None:
         Allowance(settings.allow_hosts)  # refuses a mistyped entry at once
+        self.requests = 0  # that have ended, well or not
         self._settings = settings
         self._sites = sites or Sites(settings)
         self._proxies = getproxies_environment()
@@ -119,6 +120,7 @@ class Client:
                     response.body = await self._read(answer, request)
                 return response
         finally:
+            self.requests += 1
             request.spent_s += time.monotonic() - began
 
     async def _read(self, answer: aiohttp.ClientResponse, request: Request) -> bytes:

@@ -43,6 +43,10 @@ class Crawler:
     def fault(self) -> str | None:
         return self.feeds.fault or self.links.fault
 
+    @property
+    def requests(self) -> int:
+        return self._fetcher.client.requests
+
     async def close(self) -> None:
         self.feeds.halt()
         self.links.halt()

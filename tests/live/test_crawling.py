@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests.support.cli import TOPICS, json_lines, posts, wait_for, write_jsonl
+from tests.support.cli import TOPICS, json_lines, launch, posts, wait_for, write_jsonl
 from tests.support.site import Site
 
 
@@ -94,6 +94,32 @@ def test_faults_cost_one_page_or_poll_and_show_in_status(live):
         assert (status["documents"], status["failed_links"]) == (len(python), {"dead: HTTP 500": 1})
         table = live("status").stdout
         assert "feed: HTTP 503" in table and "page: HTTP 500" in table
+
+
+def test_commands_wait_for_a_slow_site_but_not_for_a_system_that_is_shut_down(live):
+    with Site([post | {"tags": ["python"]} for post in posts(10)], per_page=1) as site:
+        site.serve("/post/0", content_type="image/png")
+        live.configure("[system]\nworkers = 1\nauto_train = false\n")
+        live.follow(site, "python")
+        live("start")
+        live.wait_for_documents(10)
+
+        # The poll of 10 pages outlasts the deadline. The page limit changes so that all are read.
+        site.latency = 1
+        site.routes.clear()
+        live.configure("[system]\nworkers = 1\ndeadline_s = 6\n[crawl]\nfeed_pages = 11\n")
+        assert "Trying 1 link again." in live("start", "--once", "--retry").stderr
+        live.assert_holds(site)
+
+        site.latency = 0
+        site.gate.clear()
+        site.documents += [post | {"tags": ["python"]} for post in posts(1, seed=1)]
+        live.configure("[system]\nworkers = 1\n")
+        waiting = launch("start", "--once", "--store", live.path)
+        wait_for(lambda: site.seen("/post/10"))
+        live("shutdown")
+        assert waiting.communicate(timeout=40)[1].startswith("Error: The Master is gone")
+        assert waiting.returncode == 1
 
 
 def test_bookmarks_get_their_pages_and_dead_ones_wait_for_retry(live, tmp_path):
