@@ -13,6 +13,7 @@ import lmdb
 from graffiti_ray.errors import StoreError
 
 MAP_SIZE = 1 << 40  # address space only: the file grows as it fills
+ROOM_TO_START = 1 << 18
 REMEDY = "try `graffiti check --repair`, else restore a backup."
 Transaction = Any  # lmdb.Transaction
 
@@ -37,6 +38,11 @@ class Environment:
         self.path = path
         with self._translating():
             path.mkdir(parents=True, exist_ok=True)
+            # On a full disk, LMDB dies of SIGBUS on a new lock file or leaves half a header.
+            if not (path / "lock.mdb").exists() and shutil.disk_usage(path).free < ROOM_TO_START:
+                raise StoreError(
+                    f"The disk of {path} is full: free some space and run the command again."
+                )
             self._env: Any = lmdb.open(
                 str(path), map_size=MAP_SIZE, max_dbs=len(tables), max_readers=1024, mode=0o700
             )

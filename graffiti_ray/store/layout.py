@@ -34,17 +34,21 @@ def create_store(path: Path) -> None:
     """Safe to repeat, also at the same moment or after a crash."""
     draft = path / f".{FORMAT_FILE}.{os.getpid()}"
     ours = (SETTINGS_FILE, FORMAT_FILE, f".{FORMAT_FILE}", ".DS_Store", "lost+found")
-    strangers = path.exists() and any(not entry.name.startswith(ours) for entry in path.iterdir())
+    names = {entry.name for entry in path.iterdir()} if path.exists() else set()
+    if SETTINGS_FILE in names:  # creation had begun
+        names.discard(".gitignore")
+    strangers = any(not name.startswith(ours) for name in names)
     if strangers and not is_store(path):
         raise StoreError(f"{path} holds other files: name a new or empty folder as the store.")
     path.mkdir(parents=True, exist_ok=True)
     path.chmod(0o700)  # it holds the user's reading
     if not (path / SETTINGS_FILE).exists():
         (path / SETTINGS_FILE).write_text(SETTINGS_TEMPLATE)
+    # A store inside a blog's checkout must not be committed with the posts.
+    with (path / ".gitignore").open("a") as ignored:
+        ignored.write("*\n")
     draft.write_text(json.dumps({"format": STORE_FORMAT}))
     draft.replace(path / FORMAT_FILE)
-    # A store inside a blog's checkout must not be committed with the posts.
-    (path / ".gitignore").write_text("*\n")
 
 
 class Store:

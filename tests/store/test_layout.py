@@ -1,3 +1,6 @@
+import shutil
+from types import SimpleNamespace
+
 import pytest
 
 from graffiti_ray.errors import StoreError
@@ -34,3 +37,11 @@ def test_wrong_settings_are_named(tmp_path, text, named):
     (tmp_path / "graffiti.toml").write_text(text)
     with pytest.raises(StoreError, match=named):
         Store(tmp_path)
+
+
+def test_a_store_is_not_begun_on_a_full_disk_and_works_once_there_is_room(tmp_path, monkeypatch):
+    create_store(tmp_path)
+    with monkeypatch.context() as patched, pytest.raises(StoreError, match="is full"):
+        patched.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=8192))
+        Store(tmp_path).documents.next_version()
+    assert Store(tmp_path).documents.next_version() == 1
