@@ -95,6 +95,8 @@ def parse_front_matter(text: str) -> FrontMatter:
         inner = yaml.reader.Reader.NON_PRINTABLE.sub("\ufffd", inner.replace("\t", " "))
         matter.syntax, matter.node = "yaml", yaml.compose(inner, yaml.SafeLoader)
         if matter.node is not None and not isinstance(matter.node, yaml.MappingNode):
+            if re.match(r"\s*(?:title|tags):\S", inner, re.I):
+                raise BadRecordError("has front matter with no space after a colon")
             return FrontMatter()  # prose between two rules
         matter.fields = _plain(matter.node, [MAX_FRONT_MATTER]) or {}
     except yaml.MarkedYAMLError as error:

@@ -23,6 +23,7 @@ HEADING = re.compile(r"\s*# +(.+)")
 CODE = re.compile(r"<code[ >].*?(?:</code>|\Z)", re.S)
 INLINE_TAG = re.compile(r"(?<![^\s>])#(?=\d*[^\W\d])([\w/-]+)")
 DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)?[-_ ]?(.*)")
+PUBLISH_KEYS = ("published", "publish")
 # Pelican's and Hugo's JSON front matter, which a block of YAML above it would break.
 OTHER_FRONT_MATTER = re.compile(r'\ufeff?(?:Title:.*\n(?:\w+:.*\n)*?(?:Date|Tags):|\{\s*"\w+":)')
 
@@ -68,7 +69,7 @@ def _document(body: str, matter: FrontMatter, file: SourceFile) -> Document:
     draft = (
         is_true(fields.get("draft"))
         or "_drafts" in (file.path or name).parts
-        or str(fields.get("published")).lower() == "false"
+        or any(str(fields.get(key)).lower() in ("false", "no", "off") for key in PUBLISH_KEYS)
     )
     private = is_private(fields.get("private"))
     extras: dict[str, Any] = {"draft": True} if draft and not private else {}

@@ -5,21 +5,24 @@ from collections.abc import Iterator
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.sources.annif import subjects_beside
+from graffiti_ray.sources.bookmarks import web_address
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.tidying import tidy
 
-LONE_URL = re.compile(r"\s*https?://[^\s,]\S*\s*", re.I)
+LINK_LINE = re.compile(r"((?:https?://[^\s,]|www\.)\S*)(?:\s+\|\s+(.*))?", re.I)  # OneTab's way
 
 
 def read(file: SourceFile) -> Iterator[Item]:
-    text = file.read_text("max_document_bytes").strip().strip("\ufeff\x1a")
-    lines = text.splitlines()
-    if text and all(LONE_URL.fullmatch(line) for line in lines if line.strip()):
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                yield tidy(Document(url=line), f"{file.name}:{number}", file.options.settings)
-    elif text:
+    text = file.read_text("max_document_bytes").rstrip().strip("\ufeff\x1a")
+    lines = enumerate(map(str.strip, text.splitlines()), 1)
+    links = {n: LINK_LINE.fullmatch(line) for n, line in lines if line and not line.startswith("#")}
+    if links and all(links.values()):
+        for number, link in links.items():
+            if link:
+                document = Document(url=web_address(link[1]), title=link[2] or "")
+                yield tidy(document, f"{file.name}:{number}", file.options.settings)
+    elif text := text.strip():
         document = Document(page=text, tags=subjects_beside(file), path=file.document_path)
         yield tidy(document, file.name, file.options.settings)
     else:

@@ -109,7 +109,16 @@ def _read_folder(folder: Path, name: str, options: ReadOptions, hints: list[str]
             yield path
         else:
             place = str(name / path.relative_to(folder))
-            yield from _read_as_chosen(_read_one_of_many, path, place, chosen, options, hints)
+            items = _read_as_chosen(_read_one_of_many, path, place, chosen, options, hints)
+            yield from (_unless_a_copy(item, path, name) for item in items)
+
+
+def _unless_a_copy(item: Item, file: Path, folder: str) -> Item:
+    """An export that was saved among the posts would bring their old tags and texts back."""
+    own = item.path if isinstance(item, Document) else None
+    if own and own != str(file.resolve()) and Path(own).is_relative_to(folder):
+        return Problem(str(file), "is an exported copy of a file in this folder", harmless=True)
+    return item
 
 
 def _read_as_chosen(

@@ -74,6 +74,17 @@ def is_private(value: object) -> bool:
     return str(value).strip().lower() not in (*clear_no, "falsch", "faux", "falso", "onwaar")
 
 
+def is_withheld(record: Fields) -> bool:
+    """Whether any of the usual fields says that a record is not for the public."""
+    states = {str(record.get(key)).strip().lower() for key in ("status", "visibility")}
+    shared = first(record, ("shared", "public", "is_public"))
+    return (
+        any(is_private(record.get(key)) for key in ("private", "is_private", "draft"))
+        or not states.isdisjoint(("private", "draft", "unlisted"))
+        or (shared is not None and not is_true(shared))
+    )
+
+
 def date_of(value: object, file: SourceFile, day_first: bool | None = None) -> str | None:
     """A date that cannot be read costs only the date."""
     order = file.options.settings.date_order
@@ -114,7 +125,7 @@ def own_record(record: Fields, where: str, file: SourceFile) -> Document | Probl
         tags=tags,
         date=date_of(first(record, DATE_KEYS), file),
         path=text_of(record, "local_path") or None,
-        private=is_private(record.get("private")),
+        private=is_withheld(record),
     )
     if isinstance(record.get("extras"), dict):
         document.extras = _shallow(record["extras"])

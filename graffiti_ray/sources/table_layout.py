@@ -16,7 +16,7 @@ COLUMNS = {
     "text": records.TEXT_KEYS,
     "description": (*records.DESCRIPTION_KEYS, "extended", "beschreibung"),
     "notes": records.NOTE_KEYS,
-    "tags": (*records.TAG_KEYS, "document_tags", "label", "categories", "category"),
+    "tags": (*records.TAG_KEYS, "document_tags", "label", "keyword", "categories", "category"),
     "date": (*records.DATE_KEYS, "datum"),
     "folder": ("folder", "collection"),
     "private": ("private", "is_private"),
@@ -25,6 +25,8 @@ COLUMNS = {
     "archived": ("archived", "is_archived"),
     "starred": ("starred", "favorite", "important"),
     "status": ("status",),
+    "visibility": ("visibility",),
+    "draft": ("draft",),
     "written": ("graffiti_tags",),
 }
 LINES_ABOVE_HEADER = 30
@@ -37,6 +39,7 @@ class Layout(Struct):
     header_line: int  # from 0
     names: list[str]
     columns: dict[str, int]
+    tag_columns: list[int]  # several where each tag has its own: "Tag 1", "Tag 2"
 
 
 def column_name(cell: str) -> str:
@@ -57,11 +60,16 @@ def find_layout(opening: str, tag_field: str | None = None, least: int = 1) -> L
                 for field, aliases in wanted.items()
                 if (name := next((alias for alias in aliases if alias in names), None))
             }
+            stems = [name.rstrip("0123456789_") for name in names]
+            stem = next((alias for alias in wanted["tags"] if alias in stems), None)
+            tag_columns = [index for index, other in enumerate(stems) if other == stem]
+            if len(tag_columns) > 1 or (tag_columns and "tags" not in columns):
+                columns["tags"] = tag_columns[0]
             if "uri" in names and (label := _label_column(names)) is not None:
                 columns = {"uri": names.index("uri"), "label": label}
             usable = columns.keys() & {"url", "title", "text", "description", "uri"}
             if usable and len(columns) >= (len(best.columns) + 1 if best else least):
-                best = Layout(delimiter, number, names, columns)
+                best = Layout(delimiter, number, names, columns, tag_columns)
     return best
 
 

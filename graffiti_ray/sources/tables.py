@@ -13,7 +13,7 @@ from graffiti_ray.sources.bookmarks import BARE_HOST, bookmark
 from graffiti_ray.sources.dates import shows_day_first
 from graffiti_ray.sources.files import SourceFile, UnknownFormatError
 from graffiti_ray.sources.netscape import space_hint
-from graffiti_ray.sources.records import BadRecordError, Item, date_of, is_private, is_true
+from graffiti_ray.sources.records import BadRecordError, Item, date_of, is_true, is_withheld
 from graffiti_ray.sources.table_layout import FORMULA, Layout, cell_tags, find_layout, tag_separator
 from graffiti_ray.sources.tidying import tidy, too_large
 
@@ -65,6 +65,8 @@ def _conventions(file: SourceFile, layout: Layout) -> tuple[str, bool | None]:
     names, separator = set(layout.names), str(file.options.settings.tag_separator)
     if "subject_uris" in names:
         separator = "uris"
+    elif len(layout.tag_columns) > 1:
+        separator = ","
     elif "graffiti_tags" in names or (separator == "auto" and {"excerpt", "folder"} <= names):
         separator = ","  # Graffiti's own export, and Raindrop's
     elif separator == "auto" and {"time_added", "status"} <= names:
@@ -111,8 +113,11 @@ def _rows(file: SourceFile, layout: Layout) -> Iterator[tuple[str, Row | Problem
             cause = f"has more cells than the header; quote any cell that has {layout.delimiter!r}"
             yield where, Problem(where, cause)
             continue
-        columns = layout.columns.items()
-        yield where, {key: _cell(key, cells[i]) if i < len(cells) else "" for key, i in columns}
+        cells += [""] * (len(layout.names) - len(cells))
+        row = {key: _cell(key, cells[index]) for key, index in layout.columns.items()}
+        if len(layout.tag_columns) > 1:
+            row["tags"] = ",".join(_cell("tags", cells[index]) for index in layout.tag_columns)
+        yield where, row
 
 
 def _cell(field: str, cell: str) -> str:
@@ -124,6 +129,8 @@ def _cell(field: str, cell: str) -> str:
         return moment.isoformat().removesuffix("T00:00:00")
     if field == "url" and (link := HYPERLINK.match(cell)):
         return link[1]
+    if field == "url" and cell.startswith("<") and cell.endswith(">"):  # as mail programs quote it
+        return cell[1:-1]
     return "" if cell in MISSING and field != "title" else cell
 
 
@@ -144,9 +151,7 @@ def _document(
         page=text,
         tags=subject_uris(tags) if separator == "uris" else cell_tags(tags, separator),
         date=date_of(row.get("date"), file, day_first),
-        private=is_private(row.get("private"))
-        or status in ("private", "draft")
-        or (bool(row.get("shared")) and not is_true(row["shared"])),
+        private=is_withheld(row),
     )
     if not url and not text and ("url" not in row or (own and (document.title or document.text))):
         return tidy(document, where, file.options.settings)

@@ -159,6 +159,17 @@ def test_a_folder_is_complete_only_if_no_document_was_missed(tmp_path):
     assert not complete()
 
 
+def test_an_export_among_the_posts_does_not_stand_in_for_them(tmp_path):
+    post = saved(tmp_path / "a.md", "New text")
+    saved(tmp_path / "all.jsonl", json.dumps({"text": "Old text", "local_path": str(post)}))
+    assert [document.page for document in documents(tmp_path)] == ["New text"]
+
+
+def test_a_list_of_links_may_have_comments_and_titles(tmp_path):
+    path = saved(tmp_path / "a.txt", "# To read\r\nhttps://a.test | Rye | Oats\r\n\r\nwww.b.test")
+    assert items(path) == [Document("https://a.test", "Rye | Oats"), Document("https://www.b.test")]
+
+
 PIECES = [
     *(NETSCAPE, '<DT><A HREF="http://a.test" TAGS="', "<DD>", "<DL>", "</DL>", "&#xD800;", "&"),
     *('<rss version="2.0">', "<item>", "</item>", "<title>", "<link>", "<posts>", "<post ", "/>"),

@@ -7,7 +7,7 @@ import pytest
 from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.feeds import parse_feed
 from graffiti_ray.sources.opml import feed_urls
-from tests.support.sources import documents, hints, items, saved
+from tests.support.sources import documents, hints, items, problems, saved
 
 
 @pytest.mark.parametrize(
@@ -154,3 +154,13 @@ def test_opml():
         <!-- <outline xmlUrl="https://old.test"/> --><outline xmlurl='feed://b.test'/>
         <outline xmlUrl="file:///x"/></outline></body></opml>"""
     assert feed_urls(body) == ["https://a.test/?a&b&copy=1", "http://b.test"]
+
+
+@pytest.mark.parametrize("line", ["published: no", "Published: False", "publish: false"])
+def test_an_unpublished_post_is_private(tmp_path, line):
+    assert documents(saved(tmp_path / "a.md", f"---\n{line}\n---\nText"))[0].private
+
+
+def test_a_missing_space_does_not_hide_the_tags_in_silence(tmp_path):
+    (problem,) = problems(saved(tmp_path / "a.md", "---\ntags:[a, b]\n---\nText"))
+    assert "no space after a colon" in problem.cause

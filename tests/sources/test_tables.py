@@ -95,3 +95,25 @@ def test_annif_full_text_folder_holds_no_vocabulary(tmp_path):
     for name, content in files.items():
         saved(tmp_path / name, content)
     assert [document.tags for document in items(tmp_path)] == [["rye"], ["oat", "rye"]]
+
+
+@pytest.mark.parametrize(
+    "header", ["Tag 1,Tag 2,Tag 3", "tag,tag,tag", "Keyword1,Keyword2,Keyword3"]
+)
+def test_each_tag_may_have_its_own_column(tmp_path, header):
+    path = saved(tmp_path / "a.csv", f"Link,{header}\n<https://a.test>,cast iron,,rye\nwww.b.test")
+    assert [(d.url, d.tags) for d in documents(path)] == [
+        ("https://a.test", ["cast iron", "rye"]),
+        ("https://www.b.test", []),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("field", "hidden", "open"),
+    [("Visibility", "Private", "public"), ("draft", "true", "false"), ("shared", "no", "yes")],
+)
+def test_privacy_has_many_names(tmp_path, field, hidden, open):
+    table = saved(tmp_path / "a.csv", f"title,{field}\na,{hidden}\nb,{open}\nc,")
+    lines = "".join(f'{{"title": "a", "{field}": "{value}"}}\n' for value in (hidden, open, ""))
+    for path in (table, saved(tmp_path / "a.jsonl", lines)):
+        assert [document.private for document in documents(path)] == [True, False, False]
