@@ -10,12 +10,18 @@ from graffiti_ray.cli import common
 from graffiti_ray.cli.apply import MinScoreOption, StoredOption
 from graffiti_ray.cli.output import counted, say
 
+FORMAT_OF_SUFFIX = {".csv": "csv", ".html": "netscape", ".htm": "netscape"}
+
 
 def export(
     format: Annotated[
-        Literal["jsonl", "csv", "netscape", "pinboard"],
-        typer.Option("--format", help="JSON Lines holds everything; the last two hold links."),
-    ] = "jsonl",
+        Literal["jsonl", "csv", "netscape", "pinboard"] | None,
+        typer.Option(
+            "--format",
+            help="JSON Lines holds everything and is the default, unless FILE ends in .csv or"
+            " .html. The last two hold links.",
+        ),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Instead of stdout.")
     ] = None,
@@ -44,7 +50,8 @@ def export(
 
     wanted = suggest or stored or min_score is not None
     policy = Policy(complete=stored == "all", min_score=min_score) if wanted else None
-    exported = Export(common.open_store(store), format, policy, str(output or "stdout"))
+    chosen = format or FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "jsonl")
+    exported = Export(common.open_store(store), chosen, policy, str(output or "stdout"))
     if output:
         write_atomically(output, exported.chunks())
     else:

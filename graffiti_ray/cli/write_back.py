@@ -79,7 +79,7 @@ def apply_tags(
     failed = f", failed {len(outcome.problems):,}" if outcome.problems else ""
     ending = "Stopped" if outcome.fault else "Done"
     say(f"{ending}: tagged {outcome.done:,}, unsure {planner.unsure:,}{failed}.")
-    for step in _next_steps(target, applying, planner, outcome):
+    for step in _next_steps(target, applying, planner, outcome) or _other_ways(policy, outcome):
         say(step)
     _raise_if_failed(outcome)
 
@@ -96,7 +96,13 @@ def _next_steps(target: str, applying: Applying, planner: Planner, outcome: Outc
         steps.append(f"Next: review the unsure ones with `graffiti serve`, then `{again}`.")
     if outcome.done:
         steps.append(f"To take this back: `graffiti apply --undo --run {run.number}`.")
-    return steps or ["Next: `--stored all` also completes the documents that have some tags."]
+    return steps
+
+
+def _other_ways(policy: Policy, outcome: Outcome) -> list[str]:
+    if policy.complete or policy.merges or outcome.problems or outcome.fault:
+        return []
+    return ["Next: `--stored all` also completes the documents that have some tags."]
 
 
 def undo_run(store: Store, target: str | None, number: int | None, asking: Asking) -> None:

@@ -19,6 +19,7 @@ Suggest = Callable[[Sequence[Query]], list[list[Suggestion]]]
 Spell = Callable[[str, str], str]  # of a tag and a place
 BATCH = 256
 MOST_TAGS = 15
+NEAR_MISS = 0.1  # the lowest score worth mentioning
 
 
 class Policy(Struct, frozen=True):
@@ -112,10 +113,11 @@ class Planner:
             tag = self._book.shown(suggestion.tag)  # the model may be older than a merge
             spelled = self._spell(tag, change.place)
             sure = suggestion.verdict == "yes" if line is None else suggestion.score >= line
+            near = not sure and suggestion.score >= NEAR_MISS
             if sure and self._allows(tag, candidate) and fold_tag(spelled) not in candidate.barred:
                 change.added[spelled] = "written"
                 candidate.barred.add(fold_tag(spelled))
-            elif not sure and self._allows(tag, candidate) and len(self.near_misses) < 3:
+            elif near and self._allows(tag, candidate) and len(self.near_misses) < 3:
                 self.near_misses.append(suggestion)
         self.unsure += candidate.untagged and not change.added
 

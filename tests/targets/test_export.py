@@ -128,3 +128,8 @@ def test_merges_are_carried_out(new_user, tmp_path):
     with user.store.documents.editing_book() as book:
         book.merge("py", "python")
     assert b'"tags":["python"]' in exported(user)
+
+
+def test_the_format_follows_the_name_of_the_file(user, tmp_path):
+    user.command("export", "-o", tmp_path / "links.HTML")
+    assert (tmp_path / "links.HTML").read_text().startswith("<!DOCTYPE NETSCAPE")
