@@ -75,11 +75,22 @@ def test_a_fragment_keeps_its_sentences_whole(html, text):
         ("utf-8", "text/html; charset=no-such-thing", ""),
         ("utf-8-sig", None, ""),
         ("utf-16", None, ""),
+        ("utf-16-le", "text/html; charset=utf-16le", ""),
+        ("iso2022_jp", "text/html; charset=iso-2022-jp", ""),
+        ("utf-8", "text/html; charset=iso-8859-1", ""),
+        ("utf-8", "text/html", '<meta charset="utf-16">'),
+        ("utf-16", "text/html; charset=utf-8", ""),
+        ("cp1251", "text/html; charset=utf-8", '<meta charset="windows-1251">'),
     ],
 )
 def test_charsets(encoding, content_type, head):
     html = page(head=f"{head}<title>Хлеб на закваске</title>").encode(encoding)
     assert extract_page(html, None, content_type).title == "Хлеб на закваске"
+
+
+def test_unnamed_utf8_is_not_guessed_at_and_may_have_a_broken_character():
+    assert extract_page("<p>Café".encode()).text == "Café"
+    assert extract_page("<p>Crème brûlée ".encode() + b"\xe9").text == "Crème brûlée \ufffd"
 
 
 def test_a_page_that_scripts_fill_in_has_its_description():
