@@ -13,8 +13,8 @@ from actors.spawning import actor_log, dismiss
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.pages import waiting_links
-from graffiti_ray.store.published import Published, model_fingerprint, read_published
-from graffiti_ray.system.retraining import RetrainPolicy
+from graffiti_ray.store.published import Published, read_published
+from graffiti_ray.system.retraining import RetrainPolicy, store_state
 
 if TYPE_CHECKING:
     from actors.supervisor import Supervisor
@@ -51,8 +51,12 @@ class Master:
     def drain(self, fetch: bool) -> None:
         """Return once the added documents are tokenised and, with `fetch`, their pages fetched."""
         if fetch:
-            with self._supervisor.fetching():
-                self._wait_for_pages(lambda tag: not tag)
+            with self._supervisor.fetching() as stopped:
+                self._wait_for_pages(lambda tag: not (tag or stopped()))
+                if stopped():
+                    raise GraffitiError(
+                        "`graffiti stop` halted the fetching: run the command again to go on."
+                    )
         documents = self._supervisor.store.documents
         # Not those that a crawl adds meanwhile, which may never end.
         earlier = range(documents.environment.count("records"))
@@ -66,10 +70,10 @@ class Master:
     def poll_once(self, tags: list[str] | None) -> None:
         """Poll the feeds of these folded tags, or of all, and fetch what they list."""
         supervisor = self._supervisor
-        with supervisor.polling_round(tags) as workers_polling:
+        with supervisor.polling_round(tags) as workers_polling, supervisor.fetching() as stopped:
             self._wait_until_none("Polling feeds", workers_polling, on_the_web=True)
-            self._wait_for_pages(lambda tag: tag in supervisor.crawling)
-            self.drain(fetch=True)  # within the round, whose workers may go with it
+            self._wait_for_pages(lambda tag: tag in supervisor.crawling if tag else not stopped())
+            self.drain(fetch=False)  # within the round, whose workers may go with it
 
     def train(self) -> Published:
         with self._trainer() as trainer:
@@ -199,8 +203,4 @@ class Master:
             time.sleep(1)
 
     def _retraining_is_due(self, store: Store) -> bool:
-        with store.documents.reading() as view:
-            fingerprint = model_fingerprint(store, view.fingerprint())
-            changes = view.value("changes", int, 0)
-        published, settings = read_published(store), store.settings.system
-        return self._policy.is_due(time.monotonic(), fingerprint, changes, published, settings)
+        return self._policy.is_due(time.monotonic(), *store_state(store), store.settings.system)

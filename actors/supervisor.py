@@ -11,6 +11,7 @@ from ray.exceptions import RayActorError, RayError
 from actors.crew import Crew
 from actors.spawning import actor_log, live_hosts
 from actors.standing_gauge import StandingGauge
+from graffiti_ray.crawl.following import count_stops
 from graffiti_ray.errors import StoreError
 from graffiti_ray.store.follows import Follow, is_paused, read_follows
 from graffiti_ray.store.layout import Store
@@ -43,7 +44,8 @@ class Supervisor:
         self._requests: dict[str, int] = {}  # by shard
         self._started = started
         self._collators = training
-        self._fetchers: list[None] = []  # one for each command that waits for pages
+        self._stops = 0
+        self._fetchers: list[int] = []  # for each command that waits for pages, the stops before it
         self._rounds: dict[int, list[str] | None] = {}  # of `start --once`, with their tags
         self._round = 0
         self._answers: dict[Seat, ray.ObjectRef] = {}
@@ -83,12 +85,15 @@ class Supervisor:
         self.tick()
 
     @contextmanager
-    def fetching(self) -> Iterator[None]:
-        self._fetchers.append(None)
+    def fetching(self) -> Iterator[Callable[[], bool]]:
+        """Fetches the links of no followed tag. Yields whether `stop` has ended that."""
+        with self.store.documents.reading() as view:
+            stops = count_stops(view)
+        self._fetchers.append(stops)
         try:
-            yield
+            yield lambda: self._stops > stops
         finally:
-            self._fetchers.pop()
+            self._fetchers.remove(stops)
 
     @contextmanager
     def polling_round(self, tags: list[str] | None) -> Iterator[Callable[[], int]]:
@@ -127,7 +132,7 @@ class Supervisor:
         store = self.store
         with store.documents.reading() as view:
             follows = read_follows(view) if self._started or self._rounds else {}
-            paused = is_paused(view)
+            paused, self._stops = is_paused(view), count_stops(view)
         self.crawling = frozenset(tag for tag in follows if self._crawls(tag, follows[tag]))
         self.crew.arrange(
             live_hosts(), list(follows), store.settings.system, training=self._collators
@@ -147,7 +152,7 @@ class Supervisor:
                     crawling=self.crawling,
                     polling=self._started,
                     round=self._round if self._rounds else 0,
-                    fetching=bool(self._fetchers) or (self._started and not paused),
+                    fetching=self._stops in self._fetchers or (self._started and not paused),
                     pending=pending > 0,
                     links=links > 0,
                     model_version=published.version if published else 0,

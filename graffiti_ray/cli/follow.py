@@ -10,7 +10,7 @@ import typer
 
 from graffiti_ray.cli import common
 from graffiti_ray.cli.output import counted, say
-from graffiti_ray.errors import UsageError
+from graffiti_ray.errors import SourceError, UsageError
 
 FEED_HELP = (
     "A feed's URL, with {tag} where the tag goes; or a preset: wordpress:SITE, ghost:SITE,"
@@ -146,4 +146,6 @@ def _plain_feeds(name: str, store: Path | None) -> list[Feed]:
         from graffiti_ray.crawl.direct import download
 
         listed = feed_urls(download(url, common.settings_at(store).fetch))
-    return [(None, url, []) for url in listed if host_of(url)]
+    if not (feeds := [url for url in listed if host_of(url)]):
+        raise SourceError("That OPML list names no feed.")
+    return [(None, url, []) for url in feeds]

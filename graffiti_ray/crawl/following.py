@@ -7,7 +7,7 @@ from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.evaluation.live import UNREAD
 from graffiti_ray.identity import digest
-from graffiti_ray.store.documents import DocumentStore, Edit
+from graffiti_ray.store.documents import DocumentStore, Edit, View
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.follows import (
     FEED_STATES,
@@ -69,8 +69,14 @@ def stop_follows(edit: Edit, names: Sequence[str]) -> set[str]:
         follows[tag].stopped = True
     if not names:
         edit.set_value("paused", True)
+        edit.set_value("stops", count_stops(edit) + 1)
     _save(edit, follows)
     return tags
+
+
+def count_stops(view: View) -> int:
+    """How often everything was stopped. A command fetches only until the next time."""
+    return view.value("stops", int, 0)
 
 
 def start_follows(edit: Edit, names: Sequence[str], *, only: bool) -> set[str]:

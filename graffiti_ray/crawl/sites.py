@@ -95,7 +95,7 @@ class Site:
             wait = self.wait_s()
             waited = monotonic() - self._refused_since if self._refused_since else 0
             if wait and wait + waited > self._settings.max_wait_s:
-                raise FetchError("the site asks for a long pause")
+                raise FetchError("the site asks for a long pause (the setting max_wait_s)")
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait or None):
                     await self._next_change()

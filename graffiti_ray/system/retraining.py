@@ -1,9 +1,18 @@
 """When a started system trains by itself."""
 
 from graffiti_ray.settings import SystemSettings
-from graffiti_ray.store.published import Published
+from graffiti_ray.store.layout import Store
+from graffiti_ray.store.published import Published, model_fingerprint, read_published
 
 REST_FACTOR = 4  # so that training takes at most a fifth of the time from crawling
+
+
+def store_state(store: Store) -> tuple[str, int, Published | None]:
+    """The fingerprint, the count of changes and the model that a RetrainPolicy goes by."""
+    with store.documents.reading() as view:
+        fingerprint = model_fingerprint(store, view.fingerprint())
+        changes = view.value("changes", int, 0)
+    return fingerprint, changes, read_published(store)
 
 
 class RetrainPolicy:

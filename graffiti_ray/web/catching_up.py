@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from graffiti_ray.errors import StoreError
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.published import model_fingerprint, read_published
 from graffiti_ray.store.running import read_status
-from graffiti_ray.system.retraining import RetrainPolicy
+from graffiti_ray.system.retraining import RetrainPolicy, store_state
 from graffiti_ray.web.commands import Commands
 
 LOOKS = 10  # in one quiet period
@@ -22,13 +21,11 @@ async def catch_up(opened: Store, commands: Commands, quiet_s: float) -> None:
         await asyncio.sleep(quiet_s / LOOKS)
         try:
             store = opened.reloaded()  # `train` will read the settings as they are now
-        except StoreError:
+            fingerprint, changes, published = store_state(store)
+        except (StoreError, OSError):
             continue
-        with opened.documents.reading() as view:
-            fingerprint = model_fingerprint(store, view.fingerprint())
-            changes = view.value("changes", int, 0)
         now, settings = time.monotonic(), replace(store.settings.system, retrain_quiet_s=quiet_s)
-        due = policy.is_due(now, fingerprint, changes, read_published(store), settings)
+        due = policy.is_due(now, fingerprint, changes, published, settings)
         # A failure would only repeat, and a running system trains by itself.
         if due and fingerprint != failed_on and not commands.busy and not read_status(store):
             await commands.launch("train", background=True)

@@ -82,7 +82,7 @@ def test_a_long_pause_leaves_the_site_for_later(site, fetch_all):
     for number in range(9):
         site.serve(f"/post/{number}", status=429, headers={"Retry-After": "3600"})
     causes = {fetched.cause for fetched in fetch_all(pages(site, 9))}
-    assert causes == {"HTTP 429", "the site asks for a long pause"}
+    assert causes == {"HTTP 429", "the site asks for a long pause (the setting max_wait_s)"}
     assert len(site.seen("/post/")) <= 2
 
 

@@ -140,6 +140,21 @@ def test_bookmarks_get_their_pages_and_dead_ones_wait_for_retry(live, tmp_path):
         assert live.status()["followed"][0]["documents"] == max(commonest.values())
 
 
+def test_stop_also_halts_the_pages_that_add_waits_for(live, tmp_path):
+    with Site(posts(12), hosts=3) as site:
+        marks = [{"url": site.page_url(n), "tags": d["tags"]} for n, d in enumerate(site.documents)]
+        add = "add", write_jsonl(tmp_path / "marks.jsonl", marks), "--allow-host", "127.0.0.0/8"
+        site.gate.clear()
+        adding = launch(*add, "--store", live.path)
+        wait_for(lambda: site.seen("/post/"))
+        live("stop")
+        assert "halted the fetching" in adding.communicate(timeout=25)[1]
+        assert (adding.returncode, live.status()["links"]) == (1, 12)
+        site.gate.set()
+        live(*add)
+        live.assert_holds(site)
+
+
 def test_it_learns_by_itself_and_scores_what_comes_next(live):
     live.configure("[system]\nworkers = 2\nretrain_quiet_s = 2\n[crawl]\npoll_s = 0.5\n")
     with Site(posts(200), hosts=2, per_page=100) as site:

@@ -42,6 +42,11 @@ def test_only_typed_hosts_are_allowed_and_keys_are_never_shown(live, tmp_path):
     assert follows(live).keys() == {"nas.lan"}
 
 
+def test_a_list_without_feeds_is_an_error(live, tmp_path):
+    (tmp_path / "list.opml").write_text("<opml><body></body></opml>")
+    assert "names no feed" in live("follow", tmp_path / "list.opml", check=False).stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
