@@ -177,6 +177,17 @@ def test_it_learns_by_itself_and_scores_what_comes_next(live):
         assert live.status()["live_score"] == summary.live_score
 
 
+def test_status_says_why_retraining_failed(live, tmp_path):
+    live.configure("[system]\nworkers = 1\ncollators = 1\nretrain_quiet_s = 0.1\n")
+    (in_the_way := live.path / "models").touch()
+    live("start")
+    live("add", write_jsonl(tmp_path / "posts.jsonl", posts(20)), "--no-fetch")
+    live.wait_until(lambda summary: "Training failed" in (summary.system.error or ""))
+    in_the_way.unlink()
+    live("train")
+    live.wait_until(lambda summary: summary.system.error is None)
+
+
 def test_the_papers_experiment(live):
     live.configure((Path(__file__).parents[2] / "examples" / "paper.toml").read_text())
     with Site(posts(300), per_page=300, categories=True) as site:
