@@ -65,6 +65,8 @@ def _put(edit: Edit, intake: Intake, document: Document, position: int) -> tuple
     record.state = "live"
     text = _merge_content(edit, record, document, source, intake.version, position)
     _merge_labels(record, document, source, intake.version, repeated)
+    if document.page and record.fetch and record.fetch.status != "ok":
+        record.fetch = None  # the page has come by another way
     after = None if is_new else _visible(record)
     edit.save(record, retokenize=before is None or after is None or before[0] != after[0])
 

@@ -128,6 +128,13 @@ def test_retry_queues_dead_and_skipped_links(registry, names, pages):
     assert [job.url.rpartition("/")[2] for job in registry.deal()] == pages
 
 
+def test_a_link_is_no_longer_dead_once_a_source_brings_its_page(registry):
+    registry.poll("python", Document(URL))
+    registry.finish(registry.deal()[0], "dead", "HTTP 500")
+    registry.poll("python", Document(URL, page="Back"))
+    assert registry.edit(lambda view: view.record(0).fetch) is None
+
+
 @pytest.mark.parametrize("halt", [following.stop_follows, following.remove_follows])
 def test_a_link_that_another_tag_lists_goes_on(registry, halt):
     registry.poll("python", Document(URL), Document("https://a.test/2"))
