@@ -2,10 +2,8 @@
 
 import gzip
 import io
-import json
 import zipfile
 import zlib
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -59,20 +57,18 @@ class SourceFile:
 
     @cached_property
     def encoding(self) -> str:
-        if self.head.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)):
-            return json.detect_encoding(self.head)
         if self.options.settings.encoding != "auto":
             return self.options.settings.encoding
+        import chardet
+
         with self.open() as stream:
-            sample = stream.read(ENCODING_SAMPLE_BYTES)
-        try:
-            sample.decode()
-        except UnicodeDecodeError as broken:
-            # chardet rules UTF-8 out for a single broken character, so let it judge the rest.
-            if _detect(sample[: broken.start] + sample[broken.end :]) == "utf-8":
-                return "utf-8"
-        found = _detect(sample)
-        return "utf-8" if found in (None, "ascii") else str(found)
+            found = chardet.detect(
+                stream.read(ENCODING_SAMPLE_BYTES),
+                max_bytes=ENCODING_SAMPLE_BYTES,
+                encoding_era=chardet.EncodingEra.MODERN_WEB,
+                exclude_encodings=["utf-7"],
+            )["encoding"]
+        return found if found and found != "ascii" else "utf-8"  # more may follow the sample
 
     def open_text(self) -> IO[str]:
         """Bytes that do not decode become surrogates, which `tidy` reports."""
@@ -120,15 +116,6 @@ class SourceFile:
                 f"{self.name} is over {allowed:,} bytes; raise {limit} under [sources] to read it."
             )
         return content.getvalue()
-
-
-def _detect(sample: bytes) -> str | None:
-    import chardet
-
-    era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(
-        sample, max_bytes=ENCODING_SAMPLE_BYTES, encoding_era=era, exclude_encodings=["utf-7"]
-    )["encoding"]
 
 
 def _check_inflation(archive: SourceFile, packed: int, unpacked: int) -> None:

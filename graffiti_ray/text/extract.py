@@ -1,14 +1,11 @@
 """From HTML to the article's text, without what would give its tags away."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
-from email.message import Message
 from typing import NamedTuple
 
 from resiliparse.extract.html2text import extract_plain_text
-from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 from resiliparse.parse.html import HTMLTree
+from w3lib.encoding import html_to_unicode
 
 from graffiti_ray.text.tag_lists import drop_tag_lines, drop_tag_markup
 
@@ -32,32 +29,8 @@ class Page(NamedTuple):
 
 
 def decode(body: bytes, content_type: str | None) -> str:
-    """The text of a response. Headers and markup name wrong charsets, so the bytes come first."""
-    if body.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        return body.decode("utf-16", "replace")
-    as_utf8, maybe_utf16 = body.decode("utf-8-sig", "replace"), b"\0" in body[:1024]
-    if not (maybe_utf16 or body.isascii()) and _is_mostly_whole(as_utf8):
-        return as_utf8
-    for charset in _charsets(body, content_type):
-        if charset and charset != "utf-8" and (maybe_utf16 or not charset.startswith("utf-16")):
-            return bytes_to_str(body, charset, errors="replace", fallback_encodings=())
-        if charset == "utf-8" and (maybe_utf16 or body.isascii()):
-            break
-    return as_utf8
-
-
-def _is_mostly_whole(text: str) -> bool:
-    """Text in another charset seldom happens to be UTF-8; UTF-8 may have a broken character."""
-    broken = text.count("\ufffd")
-    return not broken or len(text) - len(text.encode("ascii", "ignore")) >= 3 * broken
-
-
-def _charsets(body: bytes, content_type: str | None) -> Iterator[str | None]:
-    header = Message()
-    header["content-type"] = content_type or ""
-    yield map_encoding_to_html5(header.get_content_charset(""), fallback_utf8=False)
-    yield detect_encoding(body, from_html_meta=True)
-    yield detect_encoding(body)
+    """The text of a response, as a browser would show it."""
+    return html_to_unicode(content_type, body)[1]
 
 
 def parse_html(html: bytes | str, content_type: str | None = None) -> HTMLTree:

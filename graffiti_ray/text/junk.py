@@ -5,6 +5,7 @@ import re
 # An article may well discuss any of this, but at length and in its own words.
 _LONGEST_NOTICE = 1500
 _LONGEST_CONSENT_FORM = 3000
+_MOST_GARBLED = 0.05  # of the characters
 
 
 def _any_of(*phrases: str) -> re.Pattern[str]:
@@ -68,6 +69,8 @@ _MISSING = _any_of(
     r"nothing was found at this location",
     r"requested url \S* ?was not found on this server",
 )
+# What could not be decoded, and UTF-8 that was called Latin-1.
+_GARBLED = re.compile("\ufffd|[Â-ï][\x80-\xbf€‚ƒ„†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]")
 _TITLE_PARTS = re.compile(r" [|–—·•»-] ")
 # Someone who asks about such a message, or quotes it, writes as no notice does.
 _PERSONAL = re.compile(r"\b(?:i|my) (?!accept|agree|understand|am human|am not a)\w|[\"“`]\w")
@@ -75,6 +78,9 @@ _PERSONAL = re.compile(r"\b(?:i|my) (?!accept|agree|understand|am human|am not a
 
 def junk_reason(title: str, text: str) -> str | None:
     """Why this is not the page that was meant, or None if it seems to be."""
+    sample = text[:_LONGEST_CONSENT_FORM]
+    if len(_GARBLED.findall(sample)) > 2 + _MOST_GARBLED * len(sample):
+        return "wrong charset"
     if len(text) > _LONGEST_CONSENT_FORM:
         return None
     title, text = _plain(title), _plain(text)

@@ -77,10 +77,7 @@ def test_a_fragment_keeps_its_sentences_whole(html, text):
         ("utf-16", None, ""),
         ("utf-16-le", "text/html; charset=utf-16le", ""),
         ("iso2022_jp", "text/html; charset=iso-2022-jp", ""),
-        ("utf-8", "text/html; charset=iso-8859-1", ""),
-        ("utf-8", "text/html", '<meta charset="utf-16">'),
         ("utf-16", "text/html; charset=utf-8", ""),
-        ("cp1251", "text/html; charset=utf-8", '<meta charset="windows-1251">'),
     ],
 )
 def test_charsets(encoding, content_type, head):
@@ -88,9 +85,18 @@ def test_charsets(encoding, content_type, head):
     assert extract_page(html, None, content_type).title == "Хлеб на закваске"
 
 
-def test_unnamed_utf8_is_not_guessed_at_and_may_have_a_broken_character():
+def test_unnamed_utf8_is_read_and_a_broken_character_costs_only_itself():
     assert extract_page("<p>Café".encode()).text == "Café"
-    assert extract_page("<p>Crème brûlée ".encode() + b"\xe9").text == "Crème brûlée \ufffd"
+    broken = "<meta charset=utf-8><p>Crème brûlée ".encode() + b"\xe9"
+    assert extract_page(broken).text == "Crème brûlée \ufffd"
+
+
+@pytest.mark.parametrize("text", ["Хлеб на закваске без дрожжей", "天然酵母でパンを焼く方法"])
+@pytest.mark.parametrize(("real", "named"), [("utf-8", "iso-8859-1"), ("euc_jp", "utf-8")])
+def test_a_page_that_names_the_wrong_charset_is_not_learnt(text, real, named):
+    html = f"<p>{text}".encode(real)
+    assert junk_reason(*extract_page(html, None, f"text/html; charset={named}")) == "wrong charset"
+    assert junk_reason("", text) is junk_reason("", "Příliš žluťoučký kůň píše básně") is None
 
 
 def test_a_page_that_scripts_fill_in_has_its_description():

@@ -49,16 +49,6 @@ def test_a_stray_byte_costs_only_its_line(tmp_path):
     assert kept.page == "é"
 
 
-@pytest.mark.parametrize("broken", [b"\xe9", b"\xe2\x80", b"\xff"])
-@pytest.mark.parametrize("title", ["It’s", "Café crème", "Привет, мир", "日本語の記事"])
-@pytest.mark.parametrize("step", [1, -1])
-def test_a_broken_byte_in_utf8_garbles_nothing_else(tmp_path, broken, title, step):
-    rows = [f"https://a.test/1;{title}".encode(), b"https://a.test/2;Cut" + broken + b" short"]
-    found = documents(saved(tmp_path / "a.csv", b"\n".join([b"url;title", *rows[::step]])))
-    whole, cut = found[::step]
-    assert (whole.title, cut.title.replace("\ufffd", "")) == (title, "Cut short")
-
-
 def test_the_encoding_can_be_set(tmp_path):
     path = saved(tmp_path / "a.csv", b"title\n\xff a\n\xff b\n" + "é".encode())
     assert documents(path, settings=SourceSettings(encoding="utf-8"))[-1].title == "é"
