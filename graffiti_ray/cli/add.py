@@ -13,14 +13,6 @@ if TYPE_CHECKING:
     from graffiti_ray.cli.inputs import Inputs
     from graffiti_ray.document import Document
 
-FoldersAsTagsOption = Annotated[
-    bool | None,
-    typer.Option(
-        "--folders-as-tags/--no-folders-as-tags",
-        help="Take folders as tags. Like --tag-field, this is remembered for each source.",
-    ),
-]
-
 
 def add(
     sources: common.SourcesArgument,
@@ -32,7 +24,7 @@ def add(
     retry: common.RetryOption = False,
     allow_host: common.AllowHostOption = None,
     format: common.FormatOption = None,
-    folders_as_tags: FoldersAsTagsOption = None,
+    folders_as_tags: common.FoldersAsTagsOption = None,
     tag_field: common.TagFieldOption = None,
     store: common.StoreOption = None,
     address: common.AddressOption = None,

@@ -94,6 +94,6 @@ class Adding:
             )
             say(f"Links: {fetches['ok']:,} with their page{''.join(failures)}.")
         if fetches["dead"]:
-            say("Dead links teach through their titles. `add --retry` tries them again now.")
+            say("Dead links teach through their titles. Add with --retry to try them again now.")
         if fetches["blocked"]:
             say("Blocked links lead to private addresses. `--allow-host HOST` lets them through.")

@@ -62,7 +62,11 @@ FormatOption = Annotated[
     typer.Option("--from", metavar="FORMAT", help="Read this format instead of recognising it."),
 ]
 FoldersAsTagsOption = Annotated[
-    bool, typer.Option("--folders-as-tags", help="Take bookmark folders as tags.")
+    bool | None,
+    typer.Option(
+        "--folders-as-tags/--no-folders-as-tags",
+        help="Take folders as tags. Like --tag-field, this is remembered for each source.",
+    ),
 ]
 TagFieldOption = Annotated[
     str | None,

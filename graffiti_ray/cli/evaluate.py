@@ -38,7 +38,7 @@ def evaluate(
     no_fetch: common.NoFetchOption = False,
     allow_host: common.AllowHostOption = None,
     format: common.FormatOption = None,
-    folders_as_tags: common.FoldersAsTagsOption = False,
+    folders_as_tags: common.FoldersAsTagsOption = None,
     tag_field: common.TagFieldOption = None,
     address: common.AddressOption = None,
     store: common.StoreOption = None,
@@ -68,7 +68,7 @@ def evaluate(
         return
     documents = []
     if test:
-        from graffiti_ray.cli.inputs import Inputs
+        from graffiti_ray.cli.inputs import Inputs, as_added_at
 
         inputs = Inputs(
             test,
@@ -76,6 +76,7 @@ def evaluate(
             format=format,
             folders_as_tags=folders_as_tags,
             tag_field=tag_field,
+            as_added=as_added_at(store),
             no_fetch=no_fetch,
             allow_hosts=allow_host,
         )

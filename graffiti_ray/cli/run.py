@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from graffiti_ray.cli import common
-from graffiti_ray.cli.add import FoldersAsTagsOption
 from graffiti_ray.cli.apply import MinScoreOption, YesOption
 from graffiti_ray.cli.output import say
 from graffiti_ray.cli.train import train_if_changed
@@ -28,7 +27,7 @@ def run(
     retry: common.RetryOption = False,
     allow_host: common.AllowHostOption = None,
     format: common.FormatOption = None,
-    folders_as_tags: FoldersAsTagsOption = None,
+    folders_as_tags: common.FoldersAsTagsOption = None,
     tag_field: common.TagFieldOption = None,
     store: common.StoreOption = None,
     address: common.AddressOption = None,

@@ -47,7 +47,7 @@ def suggest(
     no_fetch: common.NoFetchOption = False,
     allow_host: common.AllowHostOption = None,
     format: common.FormatOption = None,
-    folders_as_tags: common.FoldersAsTagsOption = False,
+    folders_as_tags: common.FoldersAsTagsOption = None,
     tag_field: common.TagFieldOption = None,
     store: common.StoreOption = None,
 ) -> None:
@@ -81,7 +81,7 @@ def suggest(
             if text is not None:
                 yield Document(page=text)
             if sources:
-                from graffiti_ray.cli.inputs import Inputs
+                from graffiti_ray.cli.inputs import Inputs, as_added_at
 
                 inputs = Inputs(
                     sources,
@@ -89,6 +89,7 @@ def suggest(
                     format=format,
                     folders_as_tags=folders_as_tags,
                     tag_field=tag_field,
+                    as_added=as_added_at(store),
                     no_fetch=no_fetch,
                     allow_hosts=allow_host,
                 )
