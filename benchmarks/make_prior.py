@@ -22,7 +22,7 @@ from graffiti_ray.models.corpus import Corpus, InlinePool
 from graffiti_ray.models.preparation import prepare
 from tests.support.corpus import build_corpus
 
-HIDDEN, NARROW = 96, 48
+HIDDEN, NARROW = 128, 48
 EPOCHS, RATE, DECAY = 5, 3e-3, 0.1
 SMALL_COLLECTIONS = [5] * 8 + [15] * 6 + [50] * 4 + [150, 150, 500]
 
@@ -47,6 +47,7 @@ def varied_lessons(documents: list[dict]) -> Iterator[Lessons]:
         return [d if dated else d | {"date": None} for d in documents[start : start + size]]
 
     yield from lessons_of(build_corpus(documents))
+    yield from lessons_of(build_corpus(window(len(documents) // 2)))
     for size in SMALL_COLLECTIONS:
         yield from lessons_of(build_corpus(window(size, dated=rng.random() < 0.7)))
     for size in (10, 10, 30, 100):

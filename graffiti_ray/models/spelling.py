@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from graffiti_ray.text.tokenizer import LINKS
 
+_LATEST_JOINTS = 25  # a habit of spelling can change
 _JOINT = regex.compile(r"(?<=\p{L})[ _-](?=\p{L})")
 _HUMP = regex.compile(r"\p{Ll}\p{Lu}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
@@ -37,11 +38,12 @@ class Spelling(Struct, frozen=True):
         return self.joint if link in ("", "-", "_", ".") else ""
 
 
-def learn_spelling(tags: Sequence[str], glued: Iterable[int]) -> Spelling:
-    """`glued` lists tags that texts write as several words."""
-    joints = Counter(match[0] for tag in tags if (match := _JOINT.search(tag)))
-    glued_tags = [tags[tag] for tag in glued if tags[tag].isalpha() and tags[tag].isascii()]
-    joints[""] = len(glued_tags)
+def learn_spelling(tags: Sequence[str], glued: Iterable[str]) -> Spelling:
+    """`tags` run from oldest to newest, and `glued` are those that texts write as several words."""
+    glued_tags = {tag for tag in glued if tag.isalpha() and tag.isascii()}
+    matches = ((tag, _JOINT.search(tag)) for tag in tags)
+    used = [match[0] if match else "" for tag, match in matches if match or tag in glued_tags]
+    joints = Counter(used[-_LATEST_JOINTS:])
     joint = max(" ", "-", "_", "", key=lambda joint: joints[joint])
     cased = [tag for tag in tags if tag.lower() != tag.upper()]
     humped = sum(bool(_HUMP.search(tag)) for tag in glued_tags)

@@ -48,6 +48,8 @@ def train_model(
     progress("Writing the model", 0.95)
     columns = (corpus.keys, corpus.titles, corpus.urls)
     keys, titles, urls = ([column[row] for row in prepared.rows] for column in columns)
+    first_uses = surveyed.scorers.history.first_use
+    by_age = [prepared.tags[tag] for tag in first_uses.argsort(kind="stable")]
     trained = Trained(
         settings=settings,
         language=prepared.language,
@@ -56,7 +58,7 @@ def train_model(
         commonest=np.argsort(-prepared.uses, kind="stable"),
         open_vocabulary=examples.open_vocabulary,
         names=examples.names,
-        spelling=learn_spelling(prepared.tags, surveyed.glued),
+        spelling=learn_spelling(by_age, (prepared.tags[tag] for tag in surveyed.glued)),
         catalogue=Catalogue.of(keys, titles, urls, examples.labels),
         held_out=held_out,
         graffiti=graffiti,

@@ -28,27 +28,34 @@ def rows_of(dense):
     return Rows.of(*dense.nonzero(), dense[dense != 0], len(dense))
 
 
-def test_ridge_matches_a_plain_solve_from_any_horizon_and_without_any_member():
+@pytest.mark.parametrize("fading", [0, 0.03])
+def test_ridge_matches_a_plain_solve_from_any_horizon_and_without_any_member(fading, monkeypatch):
+    monkeypatch.setattr(ridge, "_ROWS_AT_ONCE", 32)
     rng = np.random.default_rng(0)
     vectors = rng.random((90, 200)) * (rng.random((90, 200)) < np.linspace(0.005, 0.2, 200)) / 2
     labels = (rng.random((90, 4)) < 0.4) * 1.0
     labels[0] = 1
-    block = ridge.fit_block(np.arange(90), rows_of(vectors), rows_of(labels))
-    kernel = vectors @ vectors.T + ridge.INTERCEPT
+    block = ridge.fit_block(np.arange(90), rows_of(vectors), rows_of(labels), fading)
 
-    def solved(rows):
-        system = kernel[np.ix_(rows, rows)] + ridge.PENALTY * np.eye(len(rows))
-        return pytest.approx(kernel[70, rows] @ np.linalg.solve(system, labels[rows]), abs=1e-3)
+    def kernel(document, time, rows):
+        closeness = np.exp(-fading * abs(time - rows))
+        share = ridge.LASTING + (1 - ridge.LASTING) * closeness
+        return vectors[rows] @ vectors[document] * share + ridge.INTERCEPT * (1 + closeness)
+
+    def solved(rows, time):
+        system = [kernel(row, row, rows) for row in rows] + ridge.PENALTY * np.eye(len(rows))
+        weights = np.linalg.solve(system, labels[rows])
+        return pytest.approx(kernel(70, time, rows) @ weights, abs=1e-3)
 
     def scored(block, horizon, own=-1):
         similarities = block.similarities(rows_of(vectors), np.array([70]))
-        return block.scores(similarities, np.arange(4)[None], np.array([horizon]), np.array([own]))[
-            0
-        ]
+        asked = np.arange(4)[None], np.array([horizon]), np.array([own])
+        return block.scores(similarities, *asked)[0]
 
-    assert scored(block, horizon=40) == solved(np.arange(40))
-    assert scored(block.for_serving(), horizon=90) == solved(np.arange(90))
-    assert scored(block.for_serving(), horizon=90, own=70) == solved(np.delete(np.arange(90), 70))
+    assert scored(block, horizon=40) == solved(np.arange(40), 40)
+    assert scored(block.for_serving(), horizon=90) == solved(np.arange(90), 90)
+    others = np.delete(np.arange(90), 70)
+    assert scored(block.for_serving(), horizon=90, own=70) == solved(others, 70)
 
 
 def test_gradients_match_finite_differences():
@@ -75,9 +82,10 @@ def test_gradients_match_finite_differences():
         (["web-design", "python"], [], "machine-learning"),
         (["web_design", "python"], [], "machine_learning"),
         (["web design", "python"], [], "machine learning"),
-        (["WebDesign", "python", "Ray"], [0], "MachineLearning"),
-        (["webdesign", "python"], [0], "machinelearning"),
+        (["WebDesign", "python", "Ray"], ["WebDesign"], "MachineLearning"),
+        (["webdesign", "python"], ["webdesign"], "machinelearning"),
         (["Web Design", "Python"], [], "Machine Learning"),
+        (["old habit"] * 100 + ["new-habit"] * 20, [], "machine-learning"),
     ],
 )
 def test_new_tags_are_spelled_like_the_users(known, glued, expected):

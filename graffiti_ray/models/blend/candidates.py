@@ -13,7 +13,7 @@ from graffiti_ray.text.tokens import TITLE
 
 KNOWN_SLOTS = 44
 _KEY_WORDS, _SITES, _SEEDS, _GIVEN = 10, 2, 4, 3
-_VOTERS_PER_CUE = 24
+_VOTERS = 24, 24, 100  # the latest examples heard for a word, a mentioned tag and a given one
 
 # The columns of a tally. Each cue (a key word, a site, a mentioned or given tag) has its own.
 _NEAR, _NEAREST, _NEAR_LATELY, _NEAR_SUM, _NAMED, _POPULAR = range(6)
@@ -166,7 +166,7 @@ def _cue_votes(question: Question, history: History, named: Entries) -> Entries:
         ledger = history.tags if number else history.words
         events = keys * TAG_EVENTS + USE if number else keys
         stops = ledger.place(events, question.horizons[rows])
-        counts = np.minimum(stops - ledger.place(events, 0), _VOTERS_PER_CUE)
+        counts = np.minimum(stops - ledger.place(events, 0), _VOTERS[number])
         voters = ledger.examples(spread(stops - counts, counts))
         cue = np.arange(len(rows)).repeat(counts)
         others = voters != question.own[rows][cue]

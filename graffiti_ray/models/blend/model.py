@@ -45,9 +45,11 @@ class BlendModel(Struct):
         start = starts[order[find(occurring[order], terms)[1]]]
         # A word stands for its pieces too.
         ranges, places = group(start << 32 | (start + 1 + (terms & 3 == PAIR)))
+        block = searches[0][0]
+        [closeness] = block.closeness(question.horizons, question.own)
         reasons = []
         for tag in tags:
-            shares = np.bincount(places, values * searches[0][0].term_weights(terms, tag))
+            shares = np.bincount(places, values * block.term_weights(terms, tag, closeness))
             shares[shares < _LEAST_SHARE * shares.max(initial=0)] = 0
             reasons.append([divmod(int(at), 1 << 32) for at in ranges[largest(shares, 12)]])
         pairs = zip(

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows
 from graffiti_ray.models.batch import Batch, Examples
-from graffiti_ray.models.blend.ridge import Block, fit_block
+from graffiti_ray.models.blend.ridge import Block, fading_rate, fit_block
 from graffiti_ray.models.blend.scorers import Findings, Scorers
 from graffiti_ray.models.blend.tuning import Lessons
 from graffiti_ray.models.names import VERBATIM
@@ -43,7 +43,8 @@ def plan_lessons(count: int, dated: bool) -> Plan:
 def rehearse_block(
     examples: Examples, scorers: Scorers, members: np.ndarray, vectors: Rows, plan: Plan
 ) -> tuple[Block, list[Lessons]]:
-    block = fit_block(members, vectors, examples.labels.select(members))
+    fading = fading_rate(len(examples), scorers.history.dated)
+    block = fit_block(members, vectors, examples.labels.select(members), fading)
     lessons = []
     for chunk in examples.texts.select(plan.examples).chunks(_LESSONS_AT_ONCE):
         part = plan.select(chunk)

@@ -1,4 +1,7 @@
-"""Ridge regression from terms to tags, solved exactly for one block of examples."""
+"""Ridge regression from terms to tags, solved exactly for one block of examples.
+
+Tagging habits drift, so two documents count as more alike when they are close in time.
+"""
 
 import numpy as np
 from msgspec import Struct
@@ -6,15 +9,32 @@ from msgspec import Struct
 from graffiti_ray.arrays import Rows, find, group
 
 PENALTY = 0.7
-INTERCEPT = 0.02  # added to every similarity
+INTERCEPT = 0.02  # added to every similarity; up to twice for documents of the same time
+LASTING = 0.5  # the share of a similarity that no time takes away
+_ROWS_AT_ONCE = 128
 _MOST_WEIGHTS = 16_000_000  # beyond this, the block's rarest tags get none
 _DENSE_SHARE = 0.015  # terms in more of the examples multiply faster as a dense matrix
+
+
+def fading_rate(examples: int, dated: bool) -> float:
+    """For each example that lies between two documents."""
+    return dated / (100 + 0.15 * examples)
+
+
+def _closeness(times: np.ndarray, members: np.ndarray, fading: float) -> np.ndarray:
+    gaps = np.abs(times.astype(np.float32)[:, None] - members.astype(np.float32))
+    return np.exp(gaps * np.float32(-fading))
+
+
+def _kernel(similarities: np.ndarray, closeness: np.ndarray) -> np.ndarray:
+    return similarities * (LASTING + (1 - LASTING) * closeness) + INTERCEPT * (1 + closeness)
 
 
 class Block(Struct):
     """The dual form: a tag's score is a weighted sum of the similarities to the examples."""
 
     members: np.ndarray  # the examples, oldest first
+    fading: float
     terms: np.ndarray
     postings: Rows  # terms by members
     tags: np.ndarray
@@ -38,25 +58,30 @@ class Block(Struct):
         scores = np.full(tags.shape, np.nan, np.float32)
         if not has.any():
             return scores
-        for document, kernel in enumerate(similarities + np.float32(INTERCEPT)):
+        for document, kernel in enumerate(_kernel(similarities, self.closeness(horizons, own))):
             scores[document] = np.vecdot(self.weights[rows[document]].astype(np.float32), kernel)
         # A member gets the score that it would have had if it had been left out.
         for document, member in zip(*find(self.members, own), strict=True):
             scores[document] -= self.weights[rows[document], member] * self.echo[member]
         return np.where(has, scores * self.scales[rows], np.float32(np.nan))
 
+    def closeness(self, horizons: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """In time, to each member. A new document lies at its horizon."""
+        return _closeness(np.where(own < 0, horizons, own), self.members, self.fading)
+
     def _rows(self, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = np.minimum(self.tags.searchsorted(tags), len(self.tags) - 1)
         return rows, self.tags[rows] == tags if len(self.tags) else np.zeros(tags.shape, bool)
 
-    def term_weights(self, terms: np.ndarray, tag: int) -> np.ndarray:
-        """The same model in its primal form, for a few terms."""
+    def term_weights(self, terms: np.ndarray, tag: int, closeness: np.ndarray) -> np.ndarray:
+        """The same model in its primal form, for a few terms of one document."""
         weights = np.zeros(len(terms))
         found, rows = find(self.terms, terms)
         places, lengths = self.postings.entries(rows)
+        members = self.postings.columns[places]
+        values = self.postings.values[places] * (LASTING + (1 - LASTING) * closeness[members])
         for row in find(self.tags, np.array([tag]))[1]:
-            products = self.weights[row, self.postings.columns[places]] * self.scales[row]
-            products *= self.postings.values[places]
+            products = self.weights[row, members] * self.scales[row] * values
             weights += np.bincount(found.repeat(lengths), products, len(terms))
         return weights
 
@@ -81,7 +106,8 @@ class Rehearsal(Block):
             return scores
         visible = self.members.searchsorted(horizons)
         most = visible.max()
-        whitened = (similarities[:, :most] + np.float32(INTERCEPT)) @ self.whitener[:most, :most].T
+        kernel = _kernel(similarities[:, :most], self.closeness(horizons, own)[:, :most])
+        whitened = kernel @ self.whitener[:most, :most].T
         for document, count in enumerate(visible.tolist()):
             labels = self.whitened_labels[rows[document], :count]
             scores[document] = labels @ whitened[document, :count]
@@ -91,7 +117,7 @@ class Rehearsal(Block):
         return Block(*(getattr(self, name) for name in Block.__struct_fields__))
 
 
-def fit_block(members: np.ndarray, vectors: Rows, labels: Rows) -> Rehearsal:
+def fit_block(members: np.ndarray, vectors: Rows, labels: Rows, fading: float) -> Rehearsal:
     """`vectors` and `labels` have one row per member."""
     from scipy.linalg import blas, lapack
 
@@ -114,7 +140,10 @@ def fit_block(members: np.ndarray, vectors: Rows, labels: Rows) -> Rehearsal:
         if common.any():
             dense = by_term[common].toarray().T
             kernel = blas.ssyrk(1.0, dense, beta=1.0, c=kernel, lower=True, overwrite_c=True)
-        kernel += INTERCEPT
+        for start in range(0, count, _ROWS_AT_ONCE):  # only the triangle that LAPACK reads
+            part = kernel.T[start : start + _ROWS_AT_ONCE, start:]
+            times = members[start : start + _ROWS_AT_ONCE]
+            part[:] = _kernel(part, _closeness(times, members[start:], fading))
         kernel[np.diag_indices(count)] += PENALTY
         factor, _ = lapack.spotrf(kernel, lower=True, overwrite_a=True)
         whitener, _ = lapack.strtri(factor, lower=True, overwrite_c=True)
@@ -123,6 +152,7 @@ def fit_block(members: np.ndarray, vectors: Rows, labels: Rows) -> Rehearsal:
     scales = np.abs(weights).max(axis=1, initial=1e-9) / np.float32(32767)
     return Rehearsal(
         members=members,
+        fading=fading,
         terms=terms,
         postings=Rows.from_scipy(by_term),
         tags=tags,
