@@ -57,6 +57,10 @@ def judged(outcomes: Outcomes, top: int | None = None) -> list[tuple[dict, bool]
     ]
 
 
+def yes_verdicts(outcomes: Outcomes) -> list[bool]:
+    return [right for suggestion, right in judged(outcomes) if suggestion["verdict"] == "yes"]
+
+
 def calibration_error(outcomes: Outcomes) -> float:
     bins = calibration((s["score"], right) for s, right in judged(outcomes, top=5))
     return fmean([abs(b.score - b.right) for b in bins], [b.suggestions for b in bins])
@@ -73,22 +77,25 @@ def completion(store: Path, test: list[dict], plain: Outcomes) -> tuple[float, f
     return ndcg(left_out), ndcg([(a[0], b[1]) for a, b in zip(left_out, given, strict=True)])
 
 
-def assess(corpus: Path, scratch: Path) -> dict[str, float]:
+def assess(corpus: Path, scratch: Path, pooled: dict[str, Outcomes]) -> dict[str, float]:
+    """Also adds the corpus's outcomes to `pooled`."""
     documents, test = read_jsonl(corpus / "train.jsonl.gz"), read_jsonl(corpus / "test.jsonl.gz")
     store = train(documents, scratch / "all")
     plain = suggest(store, test)
-    yes = [right for suggestion, right in judged(plain) if suggestion["verdict"] == "yes"]
+    yes = yes_verdicts(plain)
     dead_links = [d | {"text": ""} if n % 3 == 0 and d["title"] else d for n, d in enumerate(test)]
+    mixed = suggest(store, dead_links)
+    pooled["plain"] += plain
+    pooled["mixed"] += mixed
     figures = {
         "Annif": ANNIF[corpus.name],
         "blend": ndcg(plain),
         **{model: ndcg(suggest(store, test, "--model", model)) for model in PAPER_MODELS},
         "known only": ndcg(suggest(store, test, "--known-only")),
-        "yes": len(yes),
         "yes right": sum(yes) / max(len(yes), 1),
         "found by yes": sum(yes) / sum(len(set(map(fold_tag, d["tags"]))) for d in test),
         "ECE": calibration_error(plain),
-        "ECE, a third title-only": calibration_error(suggest(store, dead_links)),
+        "ECE, a third title-only": calibration_error(mixed),
     }
     figures["one tag left out"], figures["one tag given"] = completion(store, test, plain)
     for name, step in (("half", 2), ("an eighth", 8)):
@@ -116,18 +123,19 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="a folder of NAME/{train,test}.jsonl.gz")
     parser.add_argument("names", nargs="*", default=list(ANNIF))
     arguments = parser.parse_args()
-    results = {}
+    results, pooled = {}, {"plain": [], "mixed": []}
     for name in arguments.names:
         with TemporaryDirectory() as scratch:
-            results[name] = assess(arguments.corpora / name, Path(scratch))
-    pooled = fmean([r["yes right"] for r in results.values()], [r["yes"] for r in results.values()])
+            results[name] = assess(arguments.corpora / name, Path(scratch), pooled)
     little = ["blend, 100 documents", "best paper model, 100 documents"]
     print(
         "nDCG@5",
         table(results, ["Annif", *MODEL_NAMES]),
         "nDCG@5 over Annif's",
         table(results, ["blend", "known only", "half", "an eighth"], ratios=True),
-        f"Confidence: of all yes verdicts, {pooled:.1%} are right",
+        f"Pooled, {fmean(yes_verdicts(pooled['plain'])):.1%} of yes verdicts are right, and ECE is"
+        f" {calibration_error(pooled['plain']):.3f}, or {calibration_error(pooled['mixed']):.3f}"
+        " with a third title-only",
         table(results, ["yes right", "found by yes", "ECE", "ECE, a third title-only"]),
         "nDCG@5 with few documents, and on a document's other tags",
         table(results, [*little, "one tag left out", "one tag given"]),

@@ -42,7 +42,7 @@ def test_the_usage_commands_work_in_their_order(tmp_path):
         else:
             output[arguments[0]] = graffiti(*arguments, cwd=tmp_path).stdout
     assert "sourdough" in output["run"]
-    assert "postgres" in output["suggest"]
+    assert "terms:" in output["suggest"]
     assert "Graffiti" in output["serve"]
     assert "nDCG@5" in (tmp_path / "report.html").read_text()
     assert "focaccia" in (tmp_path / "tagged.html").read_text()
