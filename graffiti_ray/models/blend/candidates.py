@@ -22,13 +22,15 @@ _WORD_CUES = _COVER + 4
 _SITE_CUES = _WORD_CUES + _KEY_WORDS
 _SEED_CUES = _SITE_CUES + _SITES
 _GIVEN_CUES = _SEED_CUES + _SEEDS
-_COLUMNS = _GIVEN_CUES + _GIVEN
+_IS_GIVEN = _GIVEN_CUES + _GIVEN
+_COLUMNS = _IS_GIVEN + 1
 _FIRST_GUESS = np.array(
     [2, 1, 1, 0, 1, 0.03, 0.03, 0.05, 0.15, 0.25]
     + [0.2] * _KEY_WORDS
     + [0.3] * _SITES
     + [0.5] * _SEEDS
     + [0.5] * _GIVEN
+    + [0]
 )
 
 
@@ -72,6 +74,9 @@ def find_candidates(
         *_neighbour_votes(question, neighbours, history),
         _cue_votes(question, history, named),
     ]
+    # Given tags stay among the candidates, since the others are judged beside them.
+    if (given := question.batch.given) is not None:
+        parts.append((given.owners(), given.columns, _IS_GIVEN, np.ones(len(given.columns))))
     pairs, places = group(np.concatenate([part[0] << 32 | part[1] for part in parts]))
     cells = places * _COLUMNS
     start = 0
@@ -84,10 +89,7 @@ def find_candidates(
     tally = tally.reshape(len(pairs), _COLUMNS)
 
     rows, tags = pairs >> 32, pairs & 0xFFFFFFFF
-    allowed = history.first_use[tags] < horizons[rows]
-    if (given := question.batch.given) is not None:
-        allowed &= ~np.isin(pairs, given.owners() << 32 | given.columns)
-    allowed = allowed.nonzero()[0]
+    allowed = (history.first_use[tags] < horizons[rows]).nonzero()[0]
     guesses = np.vecdot(tally, _FIRST_GUESS)[allowed]
     best, slots = best_per_row(rows[allowed], guesses, KNOWN_SLOTS)
     best = allowed[best]
@@ -108,7 +110,7 @@ def _summarise(table: np.ndarray) -> dict[str, np.ndarray]:
         "key words": cues(_WORD_CUES, _SITE_CUES),
         "sites": cues(_SITE_CUES, _SEED_CUES),
         "co-occurrence": cues(_SEED_CUES, _GIVEN_CUES),
-        "given": cues(_GIVEN_CUES, _COLUMNS),
+        "given": np.concatenate([cues(_GIVEN_CUES, _IS_GIVEN), table[_IS_GIVEN:]]),
     }
 
 

@@ -45,7 +45,8 @@ def find_phrases(question: Question, frequencies: Frequencies) -> Phrases:
 
     idf = frequencies.idf(frequencies.count(term_ids(spans.keys[ALL_STEMMED, 0], STEM)) + 1)
     worth = idf * (1 + 0.5 * capital)
-    bound = np.append(follows & ((shape & LINKED > 0) | capital & np.roll(capital, 1)), False)
+    bound = np.zeros(len(shape) + 1, bool)
+    bound[1:-1] = follows[1:] & ((shape[1:] & LINKED > 0) | capital[1:] & capital[:-1])
     weights = (worth[start] + worth[last]) * _FIELD_WEIGHTS[tokens.field[start]]
     weights *= _SIZE_WEIGHTS[more] * (1 + 0.7 * ((more > 0) & bound[last] & bound[start + 1]))
     weights *= (1 - 0.3 * bound[start]) * (1 - 0.3 * bound[last + 1])
