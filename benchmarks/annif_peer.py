@@ -15,9 +15,8 @@ def annif(peers_python: Path, scratch: Path, *arguments: object, stdin: str = ""
 
 
 def inside_peers(peers_python: Path, scratch: Path, job: str, *arguments: object) -> object:
-    return json.loads(
-        measure(peers_python, "-P", INSIDE_PEERS, job, *arguments, cwd=scratch).output
-    )
+    output = measure(peers_python, "-P", INSIDE_PEERS, job, *arguments, cwd=scratch).output
+    return json.loads(output.splitlines()[-1])  # the peers' libraries print too
 
 
 def prepare(corpus: Path, scratch: Path, peers_python: Path) -> dict:

@@ -5,6 +5,8 @@ theirs and no vocabulary has to be loaded.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 import Stemmer
@@ -61,6 +63,13 @@ def _shape(word: str) -> int:
     return shape
 
 
+@lru_cache(maxsize=1 << 14)  # most words of a document were in earlier ones
+def _describe(word: str) -> tuple[str, int, int]:
+    """Its folded form, kind and shape."""
+    kind = _KINDS.get(word[0], WORD if is_word(word) else PUNCTUATION)
+    return fold_word(word), kind, _shape(word)
+
+
 def _running_hashes(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sums whose differences are hashes, and each text's start and length in them."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
@@ -83,13 +92,11 @@ def stem_words(folded: list[str], language: Language) -> list[str]:
 
 def build_lexicon(words: Sequence[str], language: Language) -> Lexicon:
     count = len(words)
-    folded = list(map(fold_word, words))
+    described = list(map(_describe, words))
+    folded = list(map(itemgetter(0), described))
+    kind, shape = (np.fromiter(map(itemgetter(n), described), np.uint8, count) for n in (1, 2))
     sums, starts, lengths = _running_hashes(folded + stem_words(folded, language))
     hashes, shifts = sums[starts + lengths] - sums[starts], _POWERS[lengths]
-    kind = np.array(
-        [_KINDS.get(word[0], WORD if is_word(word) else PUNCTUATION) for word in words], np.uint8
-    )
-    shape = np.fromiter(map(_shape, words), np.uint8, count)
     shape |= np.fromiter(map(language.stop_words.__contains__, folded), np.uint8, count)
 
     wanted = _PIECE_LENGTHS[(shape & IDEOGRAPH > 0).view(np.uint8)]
