@@ -1,14 +1,13 @@
 """Add a file of 100,000 bookmarks without fetching, and export them again.
 
-Run: python benchmarks/bookmarks.py
+python -m benchmarks.bookmarks
 """
 
 import tempfile
 from pathlib import Path
 
-from measuring import GRAFFITI, markdown_table, measure
-from synthetic import posts
-
+from benchmarks.measuring import GRAFFITI, markdown_table, measure
+from benchmarks.synthetic import posts
 from graffiti_ray.document import Document
 from graffiti_ray.targets.exports import Entry, netscape
 

@@ -105,6 +105,22 @@ def running(command: list, request: bytes, cwd: Path) -> Iterator[tuple[int, int
             process.terminate()
 
 
+def graffiti_server(store: Path) -> list:
+    return [GRAFFITI, "serve", "--no-fetch", "--port", "PORT", "--store", store]
+
+
+def annif_server(peers: Path) -> list:
+    return [peers.with_name("annif"), "run", "--host", HOST, "--port", "PORT"]
+
+
+def serving_mb(command: list, project: str, documents: list[dict], cwd: Path) -> float:
+    """After it has answered for each document."""
+    requests = [http_request(project, document) for document in documents]
+    with running(command, requests[0], cwd) as (pid, port, _):
+        load(port, requests, 1, iter([True] * len(requests) + [False]).__next__)
+        return private_mb(pid)
+
+
 def private_mb(pid: int) -> float:
     """Counts the pages of mapped files too, unless another process shares them."""
     root = psutil.Process(pid)
@@ -157,7 +173,7 @@ def main() -> None:
     gunicorn = [peers.with_name("gunicorn"), "annif:create_app()", "--bind", f"{HOST}:PORT"]
     gunicorn += ["--workers", os.cpu_count(), "--worker-class", "uvicorn.workers.UvicornWorker"]
     annif_servers = {
-        "`annif run`": [peers.with_name("annif"), "run", "--host", HOST, "--port", "PORT"],
+        "`annif run`": annif_server(peers),
         "Annif in gunicorn, a worker per core": [*gunicorn, "--timeout", STARTING_S],
     }
 
@@ -167,8 +183,7 @@ def main() -> None:
         (store / "graffiti.toml").write_text("[system]\nauto_train = false\n")
         prepare(options.corpus, annif, peers)
         requests = [http_request("graffiti", document) for document in documents]
-        command = [GRAFFITI, "serve", "--no-fetch", "--port", "PORT", "--store", store]
-        with running(command, requests[0], store) as server:
+        with running(graffiti_server(store), requests[0], store) as server:
             ours = figures(server, requests, options.seconds)
             publishing = load_while_publishing(store, server[1], requests)
         requests, theirs = [http_request("ensemble", document) for document in documents], {}

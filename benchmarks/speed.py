@@ -13,15 +13,18 @@ from pathlib import Path
 from benchmarks.annif_peer import annif, inside_peers, prepare
 from benchmarks.inside_peers import WARM_DOCUMENTS
 from benchmarks.measuring import GRAFFITI, markdown_table, measure, read_jsonl
+from benchmarks.serve import annif_server, graffiti_server, serving_mb
 from graffiti_ray import Tagger
 
 SETTLE_S = 5  # for a started system's actors to finish starting
+SERVED = 100  # documents, before a server's memory is read
 COLUMNS = {  # each of Graffiti's figures, and the peer's that it stands beside
     "run, s": "train",
     "run on a started system, s": "train",
     "suggest the test file, s": "index",
     "one document, warm, ms": "warm",
     "cold suggest --text, s": "cold",
+    "serving, private MB": "memory",
 }
 
 
@@ -50,17 +53,20 @@ def time_graffiti(corpus: Path, scratch: Path) -> tuple[list[float], float]:
     one = (measure(GRAFFITI, "suggest", "--text", d["text"], *cold).seconds for d in documents[:3])
     warm = warm_ms(scratch / "cold", documents)
     figures = [run.seconds, run_started.seconds, batch.seconds, warm, statistics.median(one)]
-    return figures, run.peak_mb
+    server = graffiti_server(scratch / "cold")
+    return [*figures, serving_mb(server, "graffiti", documents[:SERVED], scratch)], run.peak_mb
 
 
 def time_peers(corpus: Path, scratch: Path, peers: Path) -> dict[str, float]:
     train_s = prepare(corpus, scratch, peers)["train_s"]
     text = read_jsonl(scratch / "test.jsonl")[0]["text"]
+    served = read_jsonl(corpus / "test.jsonl.gz")[:SERVED]
     return {
         "train": train_s,
         "index": annif(peers, scratch, "index", "-f", "-O", "out.jsonl", "ensemble", "test.jsonl"),
         "warm": inside_peers(peers, scratch, "warm_annif"),
         "cold": annif(peers, scratch, "suggest", "ensemble", stdin=text),
+        "memory": serving_mb(annif_server(peers), "ensemble", served, scratch),
         "fasttext": inside_peers(peers, scratch, "warm_fasttext"),
     }
 
@@ -83,7 +89,7 @@ def main() -> None:
             theirs = time_peers(corpus, Path(scratch) / "annif", options.peers.absolute())
         pairs = list(zip(ours, (theirs[name] for name in COLUMNS.values()), strict=True))
         ratios.append([peer / own for own, peer in pairs])
-        cells = [f"{own:.3g} / {peer:.3g}" for own, peer in pairs]
+        cells = [" / ".join(f"{x:.3g}" if x < 100 else f"{x:.0f}" for x in pair) for pair in pairs]
         rows.append([corpus.name, *cells, f"{theirs['fasttext']:.2g}", f"{peak_mb:,.0f}"])
         print(*rows[-1], sep=" | ", file=sys.stderr)
     means = [
