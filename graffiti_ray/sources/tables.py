@@ -162,8 +162,8 @@ def _document(
         written=cell_tags(row.get("written", ""), ","),
         notes=row.get("notes"),
         folder=[
-            name.strip().replace("\\/", "/")
-            for name in re.split(r"(?<!\\)/", folder)
+            re.sub(r"\\([\\/])", r"\1", name.strip())
+            for name in re.findall(r"(?:\\[\\/]|[^/])+", folder)
             if name.strip()
         ],
         unread=is_true(row.get("unread")) or status == "unread",

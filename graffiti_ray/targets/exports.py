@@ -118,7 +118,7 @@ def _cells(entry: Entry) -> Sequence[str]:
         document.description,
         document.page,
         str(extras.get("notes") or ""),
-        "/".join(name.replace("/", "\\/") for name in entry.names("folder")),
+        "/".join(name.replace("\\", "\\\\").replace("/", "\\/") for name in entry.names("folder")),
         "yes" if document.private else "no" if entry.public else "",
         *("yes" if extras.get(flag) else "" for flag in ("unread", "archived", "starred")),
         _tags_cell(entry.written),

@@ -57,6 +57,13 @@ def bookmarks(draw, tag_letters=AWKWARD):
     return made
 
 
+def test_folder_names_keep_their_slashes_in_csv(tmp_path):
+    folder = ["C:\\", "either/or", "\\/"]
+    made = Document("https://a.test/", "A", extras={"folder": folder})
+    (tmp_path / "export").write_bytes(b"".join(WRITERS["csv"]([Entry(made)])))
+    assert items(tmp_path / "export")[0].extras["folder"] == folder
+
+
 def exported(user, format="jsonl", policy=None):
     return b"".join(Export(user.store, format, policy, "test").chunks())
 
