@@ -105,7 +105,9 @@ def _csv_row(cells: Iterable[str], quoting: Any = csv.QUOTE_ALL) -> str:
 
 
 def _tags_cell(tags: Iterable[str]) -> str:
-    return _csv_row(tags, csv.QUOTE_MINIMAL).removesuffix("\r\n")
+    tags = list(tags)
+    bracketed = tags and tags[0].startswith(("<", "["))  # it would read as another kind of list
+    return _csv_row(tags, csv.QUOTE_ALL if bracketed else csv.QUOTE_MINIMAL).removesuffix("\r\n")
 
 
 def _cells(entry: Entry) -> Sequence[str]:

@@ -57,11 +57,13 @@ def bookmarks(draw, tag_letters=AWKWARD):
     return made
 
 
-def test_folder_names_keep_their_slashes_in_csv(tmp_path):
+@pytest.mark.parametrize("tags", [["<canvas>"], ["[draft]", "[old]"]])
+def test_slashes_in_folders_and_brackets_in_tags_survive_csv(tmp_path, tags):
     folder = ["C:\\", "either/or", "\\/"]
-    made = Document("https://a.test/", "A", extras={"folder": folder})
+    made = Document("https://a.test/", "A", tags=tags, extras={"folder": folder})
     (tmp_path / "export").write_bytes(b"".join(WRITERS["csv"]([Entry(made)])))
-    assert items(tmp_path / "export")[0].extras["folder"] == folder
+    [read] = items(tmp_path / "export")
+    assert (read.extras["folder"], read.tags) == (folder, tags)
 
 
 def exported(user, format="jsonl", policy=None):
