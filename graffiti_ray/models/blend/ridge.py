@@ -26,8 +26,12 @@ def _closeness(times: np.ndarray, members: np.ndarray, fading: float) -> np.ndar
     return np.exp(gaps * np.float32(-fading))
 
 
+def _faded(values: np.ndarray, closeness: np.ndarray) -> np.ndarray:
+    return values * (LASTING + (1 - LASTING) * closeness)
+
+
 def _kernel(similarities: np.ndarray, closeness: np.ndarray) -> np.ndarray:
-    return similarities * (LASTING + (1 - LASTING) * closeness) + INTERCEPT * (1 + closeness)
+    return _faded(similarities, closeness) + INTERCEPT * (1 + closeness)
 
 
 class Block(Struct):
@@ -79,7 +83,7 @@ class Block(Struct):
         found, rows = find(self.terms, terms)
         places, lengths = self.postings.entries(rows)
         members = self.postings.columns[places]
-        values = self.postings.values[places] * (LASTING + (1 - LASTING) * closeness[members])
+        values = _faded(self.postings.values[places], closeness[members])
         for row in find(self.tags, np.array([tag]))[1]:
             products = self.weights[row, members] * self.scales[row] * values
             weights += np.bincount(found.repeat(lengths), products, len(terms))
