@@ -32,7 +32,7 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     )
     tag_separator: Literal["auto", ",", ";", "|", " "] = "auto"
     date_order: Literal["auto", "day-first", "month-first"] = "auto"
-    encoding: str = "auto"  # of files that have no byte order mark
+    encoding: str = "auto"
 
     def __post_init__(self) -> None:
         try:
