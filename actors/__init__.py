@@ -1,1 +1,1 @@
-"""Ray actors, their start-up and their placement."""
+"""The Ray actors: each a thin shell over a plain class."""

@@ -6,8 +6,8 @@ import numpy as np
 import ray
 from numpy.typing import NDArray
 
-from actors.spawning import Handle, actor_log
-from actors.standing_gauge import StandingGauge
+from actors.runtime.spawning import Handle, actor_log
+from actors.runtime.standing_gauge import StandingGauge
 from graffiti_ray.store.terms import TermCache
 from graffiti_ray.system.placement import HostFolder
 

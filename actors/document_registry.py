@@ -9,16 +9,16 @@ from pathlib import Path
 from msgspec import msgpack
 from ray.util.metrics import Gauge
 
-from actors.spawning import actor_log
+from actors.runtime.spawning import actor_log
+from graffiti_ray.crawl.feed_polls import Poll
+from graffiti_ray.crawl.link_queue import Job, Share
+from graffiti_ray.crawl.live_score import ALL_TAGS, live_scores, note_unread_feeds
+from graffiti_ray.crawl.pages import retry_dead_links
+from graffiti_ray.crawl.registry import CrawlRegistry, FetchedPage
 from graffiti_ray.errors import StoreError
-from graffiti_ray.evaluation.live import ALL_TAGS, live_scores, note_unread_feeds
-from graffiti_ray.store import work
-from graffiti_ray.store.crawl_desk import CrawlDesk, Result
 from graffiti_ray.store.documents import DocumentStore
-from graffiti_ray.store.feed_polls import Poll
 from graffiti_ray.store.follows import FeedState
-from graffiti_ray.store.link_queue import Job, Share
-from graffiti_ray.store.pages import retry_dead_links
+from graffiti_ray.store.pending import next_pending, point_to_shard
 from graffiti_ray.store.predictions import Prediction, put_predictions, to_predict
 
 REPORT_EVERY_S = 3
@@ -44,34 +44,36 @@ class DocumentRegistry:
         return DocumentStore(self._path)
 
     @cached_property
-    def _desk(self) -> CrawlDesk:
-        return CrawlDesk(self._documents)
+    def _crawl(self) -> CrawlRegistry:
+        return CrawlRegistry(self._documents)
 
-    def lease(self, worker: int, workers: int, first_id: int) -> tuple[bytes, dict[int, int]]:
-        """A list of `Leased`, packed since pickling would take longer, and which to predict."""
+    def next_pending(
+        self, worker: int, workers: int, first_id: int
+    ) -> tuple[bytes, dict[int, int]]:
+        """Packed, since pickling would take longer; and which of them to predict."""
         with self._documents.reading() as view:
-            leased = work.lease(view, worker, workers, first_id)
-            return msgpack.encode(leased), to_predict(view, leased)
+            documents = next_pending(view, worker, workers, first_id)
+            return msgpack.encode(documents), to_predict(view, documents)
 
     def point_to_shard(
         self, shard: str, done: list[tuple[int, bytes]], predictions: dict[int, Prediction]
     ) -> None:
         with self._documents.editing() as edit:
             put_predictions(edit, (id for id, _ in done), predictions)
-            work.point_to_shard(edit, shard, done)
+            point_to_shard(edit, shard, done)
 
     def before_poll(self, tag: str, url: str) -> tuple[FeedState, tuple[str, ...]]:
-        return self._desk.before_poll(tag, url)
+        return self._crawl.before_poll(tag, url)
 
     def put_poll(self, poll: Poll) -> int:
         with self._documents.editing() as edit:
             note_unread_feeds(edit, poll)
-        return self._desk.put_poll(poll)
+        return self._crawl.put_poll(poll)
 
     def exchange_links(
-        self, results: Sequence[Result], share: Share, held: Mapping[str, Collection[int]]
+        self, results: Sequence[FetchedPage], share: Share, held: Mapping[str, Collection[int]]
     ) -> list[Job]:
-        return self._desk.exchange_links(results, share, held)
+        return self._crawl.exchange_links(results, share, held)
 
     def _keep_house(self) -> None:
         """Ray exports a gauge only for a few seconds after it was set."""

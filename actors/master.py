@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 import ray
 
-from actors.spawning import actor_log, dismiss
+from actors.runtime.spawning import actor_log, dismiss
+from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.pages import waiting_links
 from graffiti_ray.store.published import Published, read_published
 from graffiti_ray.system.retraining import RetrainPolicy, store_state
 
 if TYPE_CHECKING:
-    from actors.supervisor import Supervisor
-    from actors.trainer import Report, Trainer
+    from actors.runtime.supervisor import Supervisor
+    from actors.runtime.trainer import Report, Trainer
 
 MASTER = "Master"
 
@@ -91,7 +91,7 @@ class Master:
 
     def check(self, repair: bool) -> list[str]:
         """What is wrong with the caches and shards."""
-        from actors.inspection import inspect_hosts
+        from actors.runtime.inspection import inspect_hosts
 
         with self._trainer():
             problems = inspect_hosts(
@@ -130,7 +130,7 @@ class Master:
 
         with self._training:
             self._supervisor.start_collators()
-            from actors.trainer import Trainer
+            from actors.runtime.trainer import Trainer
 
             try:
                 report("Collating", None)
@@ -183,7 +183,7 @@ class Master:
         """Made on first use, so that whatever prevents it reaches the command as an error."""
         with self._starting:
             if self._running is None:
-                from actors.supervisor import Supervisor
+                from actors.runtime.supervisor import Supervisor
 
                 store = Store(self._store_path)
                 self._running = Supervisor(store, started=self._started, training=self._collators)

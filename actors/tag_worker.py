@@ -9,12 +9,12 @@ import ray
 from msgspec import msgpack
 from ray.exceptions import RayActorError
 
-from actors.spawning import Handle, actor_log
+from actors.runtime.spawning import Handle, actor_log
+from graffiti_ray.store.orders import Orders
+from graffiti_ray.store.pending import PendingDocument
 from graffiti_ray.store.running import WorkerStatus
 from graffiti_ray.store.shards import Shard
-from graffiti_ray.store.work import Leased
-from graffiti_ray.system.orders import Orders
-from graffiti_ray.system.placement import HostFolder, Seat
+from graffiti_ray.system.placement import Assignment, HostFolder
 
 if TYPE_CHECKING:
     from graffiti_ray.crawl.crawler import Crawler
@@ -27,8 +27,10 @@ PAUSE_AFTER_FAULT_S = 0.5
 class TagWorker:
     """The crawler and the analyzer are imported on first need: importing files needs neither."""
 
-    def __init__(self, seat: Seat, folder: HostFolder, registry: Handle, cache: Handle) -> None:
-        self._seat = seat
+    def __init__(
+        self, assignment: Assignment, folder: HostFolder, registry: Handle, cache: Handle
+    ) -> None:
+        self._assignment = assignment
         self._folder = folder
         self._registry = registry
         self._cache = cache
@@ -41,16 +43,18 @@ class TagWorker:
         self._log = actor_log("worker")
 
     def __repr__(self) -> str:
-        return self._seat.name
+        return self._assignment.name
 
-    async def obey(self, orders: Orders) -> tuple[WorkerStatus, int]:
+    async def reconcile(self, orders: Orders) -> tuple[WorkerStatus, int]:
         """Also gives how many requests it has made."""
         if self._orders is None or orders.issued > self._orders.issued:
             self._orders = orders
             if orders.pending and (self._indexing is None or self._indexing.done()):
                 self._indexing = asyncio.create_task(self._index_pending())
             await self._crawl(orders)
-        status = WorkerStatus(self._seat.name, self._seat.host, self._fault, self._tokenized)
+        status = WorkerStatus(
+            self._assignment.name, self._assignment.host, self._fault, self._tokenized
+        )
         if self._crawler:
             status.tags = self._crawler.feeds.rounds()
             status.error = status.error or self._crawler.fault
@@ -61,19 +65,19 @@ class TagWorker:
             self._crawler = None
             await crawler.close()
         if self._crawler is None and (orders.crawling or (orders.links and orders.fetching)):
-            from actors.crawl_services import CrawlServices
+            from actors.runtime.crawl_services import CrawlServices
             from graffiti_ray.crawl.crawler import Crawler
 
             services = CrawlServices(self._registry)
-            self._crawler = Crawler(self._seat.shard, orders.settings.fetch, services)
+            self._crawler = Crawler(self._assignment.shard, orders.settings.fetch, services)
         if self._crawler and self._orders:
-            self._crawler.obey(self._orders)
+            self._crawler.reconcile(self._orders)
 
     async def _index_pending(self) -> None:
         try:
             first_id = 0
-            while leased := await self._index_next(first_id):
-                first_id = leased[-1].id + 1
+            while documents := await self._index_next(first_id):
+                first_id = documents[-1].id + 1
             self._fault = None
         except RayActorError:  # it restarts, and the next orders start this over
             await asyncio.sleep(PAUSE_AFTER_FAULT_S)
@@ -83,35 +87,39 @@ class TagWorker:
             self._fault = None if isinstance(cause, RayActorError) else str(cause)
             await asyncio.sleep(PAUSE_AFTER_FAULT_S)
 
-    async def _index_next(self, first_id: int) -> list[Leased]:
+    async def _index_next(self, first_id: int) -> list[PendingDocument]:
         """Commits in an order that a crash cannot hurt: term IDs, the shard, the pointer."""
         orders = self._orders
         assert orders
-        packed, wanted = await self._registry.lease.remote(orders.worker, orders.workers, first_id)
-        if not (leased := msgpack.decode(packed, type=list[Leased])):
-            return leased
+        packed, wanted = await self._registry.next_pending.remote(
+            orders.worker, orders.workers, first_id
+        )
+        if not (documents := msgpack.decode(packed, type=list[PendingDocument])):
+            return documents
         from graffiti_ray.system.indexing import TokenizedBatch
 
-        predictions = await asyncio.to_thread(self._predict, leased, wanted) if wanted else {}
-        batch = await asyncio.to_thread(TokenizedBatch, leased)
+        predictions = await asyncio.to_thread(self._predict, documents, wanted) if wanted else {}
+        batch = await asyncio.to_thread(TokenizedBatch, documents)
         ids = await self._cache.ids.remote(batch.words)
-        Shard(self._folder.shard(self._seat.slot)).put(batch.with_ids(ids))
-        done = [(document.id, document.digest) for document in leased]
-        await self._registry.point_to_shard.remote(self._seat.shard, done, predictions)
-        self._tokenized += len(leased)
-        figures = len(leased), len(predictions), self._tokenized
+        Shard(self._folder.shard(self._assignment.slot)).put(batch.with_ids(ids))
+        done = [(document.id, document.digest) for document in documents]
+        await self._registry.point_to_shard.remote(self._assignment.shard, done, predictions)
+        self._tokenized += len(documents)
+        figures = len(documents), len(predictions), self._tokenized
         self._log.info("tokenised=%d predicted=%d total=%d", *figures)
-        return leased
+        return documents
 
-    def _predict(self, leased: list[Leased], wanted: dict[int, int]) -> dict[int, Prediction]:
+    def _predict(
+        self, documents: list[PendingDocument], wanted: dict[int, int]
+    ) -> dict[int, Prediction]:
         from graffiti_ray.system.analyzer import Analyzer
 
         assert self._orders
         version, model = self._orders.model_version, self._orders.settings.crawl.live_model
         try:
             if self._analyzer is None:
-                self._analyzer = Analyzer(self._folder.path, self._seat.slot, _download_model)
-            return self._analyzer.predict(leased, wanted, version, model)
+                self._analyzer = Analyzer(self._folder.path, self._assignment.slot, _download_model)
+            return self._analyzer.predict(documents, wanted, version, model)
         except RayActorError:
             raise
         except Exception:  # the score can do without these; the next model cannot

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.measuring import GRAFFITI, markdown_table, measure
 from benchmarks.synthetic import posts
 from graffiti_ray.document import Document
-from graffiti_ray.targets.exports import Entry, netscape
+from graffiti_ray.targets.export_formats import Entry, netscape
 
 COUNT = 100_000
 

@@ -22,14 +22,14 @@ from benchmarks.measuring import GRAFFITI, markdown_table, measure, read_jsonl
 from graffiti_ray.crawl.crawler import Crawler
 from graffiti_ray.crawl.following import add_feeds
 from graffiti_ray.crawl.permits import PermitBook
+from graffiti_ray.crawl.registry import CrawlRegistry
 from graffiti_ray.crawl.templates import feed_url
-from graffiti_ray.store import work
-from graffiti_ray.store.crawl_desk import CrawlDesk
 from graffiti_ray.store.follows import read_follows
 from graffiti_ray.store.layout import Store, create_store
+from graffiti_ray.store.orders import Orders
+from graffiti_ray.store.pending import PendingDocument, next_pending, point_to_shard
 from graffiti_ray.store.terms import TermStore
 from graffiti_ray.system.indexing import TokenizedBatch
-from graffiti_ray.system.orders import Orders
 from tests.support.site import Site
 
 HOSTS, WORKERS, TAGS, SITES = 3, 6, 30, 50
@@ -53,26 +53,28 @@ class Meter:
 
 
 def tokenise(store: Store, meter: Meter, worker: int, cache: set[str], words: Counter) -> None:
-    def lease() -> bytes:
+    def take_pending() -> bytes:
         with store.documents.reading() as view:
-            return msgpack.encode(work.lease(view, worker, WORKERS, 0))
+            return msgpack.encode(next_pending(view, worker, WORKERS, 0))
 
-    def point_to_shard(done: list[tuple[int, bytes]]) -> None:
+    def report_done(done: list[tuple[int, bytes]]) -> None:
         with store.documents.editing() as edit:
-            work.point_to_shard(edit, f"head/{worker}", done)
+            point_to_shard(edit, f"head/{worker}", done)
 
-    while leased := msgpack.decode(meter.call("DocumentRegistry", lease), type=list[work.Leased]):
-        asked = TokenizedBatch(leased).words
+    while documents := msgpack.decode(
+        meter.call("DocumentRegistry", take_pending), type=list[PendingDocument]
+    ):
+        asked = TokenizedBatch(documents).words
         if misses := [word for word in asked if word not in cache]:
             meter.call("TermRegistry", TermStore(store.terms_path).register, misses)
         cache.update(misses)
         words.update(asked=len(asked), missed=len(misses))
-        meter.call("DocumentRegistry", point_to_shard, [(d.id, d.digest) for d in leased])
+        meter.call("DocumentRegistry", report_done, [(d.id, d.digest) for d in documents])
 
 
 async def crawl(store: Store, meter: Meter) -> Counter:
     """Gives the words that the caches were asked for, and those that they missed."""
-    desk, book = CrawlDesk(store.documents), PermitBook(0)
+    desk, book = CrawlRegistry(store.documents), PermitBook(0)
     registry = partial(meter.acall, "DocumentRegistry")
     services = SimpleNamespace(
         before_poll=partial(registry, desk.before_poll),
@@ -92,7 +94,7 @@ async def crawl(store: Store, meter: Meter) -> Counter:
             flags = {"polling": False, "fetching": True, "pending": True, "links": True}
             crawling = frozenset(follows)
             orders = partial(Orders, 0, store.settings, n, WORKERS, own, crawling, **flags)
-            crawler.obey(orders(round=1, model_version=0))
+            crawler.reconcile(orders(round=1, model_version=0))
             if count("pending"):
                 tokenise(store, meter, n, caches[n % HOSTS], words)
         await asyncio.sleep(TICK_S)

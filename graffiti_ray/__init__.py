@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from graffiti_ray.errors import GraffitiError
 
 if TYPE_CHECKING:
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.operations.tagger import Tagger
 
 __all__ = ["GraffitiError", "Tagger"]
 
@@ -13,7 +13,7 @@ __all__ = ["GraffitiError", "Tagger"]
 def __getattr__(name: str) -> Any:
     # Imported late so that `graffiti --help` loads no numpy.
     if name == "Tagger":
-        from graffiti_ray.models.tagger import Tagger
+        from graffiti_ray.operations.tagger import Tagger
 
         return Tagger
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

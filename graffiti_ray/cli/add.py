@@ -10,8 +10,8 @@ from graffiti_ray.cli import common
 from graffiti_ray.cli.output import counted, print_json, print_table, say, shorten
 
 if TYPE_CHECKING:
-    from graffiti_ray.cli.inputs import Inputs
     from graffiti_ray.document import Document
+    from graffiti_ray.operations.reading import Sources
 
 
 def add(
@@ -35,9 +35,9 @@ def add(
     Example:
       graffiti add bookmarks.html blog/content --no-fetch
     """
-    from graffiti_ray.cli.inputs import Inputs, as_added_at
+    from graffiti_ray.operations.reading import Sources, as_added_at
 
-    inputs = Inputs(
+    inputs = Sources(
         sources,
         common.settings_at(store),
         format=format,
@@ -51,8 +51,8 @@ def add(
     if dry_run:
         _preview(inputs, as_json)
     else:
-        from actors.system import attach
-        from graffiti_ray.cli.adding import Adding
+        from actors.runtime.system import attach
+        from graffiti_ray.operations.adding import Adding
 
         opened = common.open_store(store, create=True)
         with attach(opened, address, say, training=False) as system:
@@ -63,7 +63,7 @@ def add(
     inputs.raise_if_unread()
 
 
-def _preview(inputs: Inputs, as_json: bool) -> None:
+def _preview(inputs: Sources, as_json: bool) -> None:
     documents = _distinct_documents(inputs)
     if as_json:
         print_json(
@@ -86,7 +86,7 @@ def _preview(inputs: Inputs, as_json: bool) -> None:
     )
 
 
-def _distinct_documents(inputs: Inputs) -> list[Document]:
+def _distinct_documents(inputs: Sources) -> list[Document]:
     from graffiti_ray.document import fold_tag
     from graffiti_ray.identity import document_key
     from graffiti_ray.store.tag_book import count_tags

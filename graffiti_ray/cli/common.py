@@ -10,8 +10,8 @@ import typer
 from graffiti_ray.cli.output import say
 
 if TYPE_CHECKING:
-    from graffiti_ray.crawl.settings import FetchSettings
-    from graffiti_ray.settings import Settings
+    from graffiti_ray.settings.crawl import FetchSettings
+    from graffiti_ray.settings.file import Settings
     from graffiti_ray.store.layout import Store
 
 StoreOption = Annotated[
@@ -86,7 +86,7 @@ def open_store(path: Path | None, *, create: bool = False) -> Store:
 
 def settings_at(path: Path | None) -> Settings:
     """For commands that also work with no store."""
-    from graffiti_ray.settings import read_settings
+    from graffiti_ray.settings.file import read_settings
     from graffiti_ray.store.layout import SETTINGS_FILE, locate
 
     return read_settings(locate(path) / SETTINGS_FILE)

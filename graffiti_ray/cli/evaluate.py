@@ -68,9 +68,9 @@ def evaluate(
         return
     documents = []
     if test:
-        from graffiti_ray.cli.inputs import Inputs, as_added_at
+        from graffiti_ray.operations.reading import Sources, as_added_at
 
-        inputs = Inputs(
+        inputs = Sources(
             test,
             opened.settings,
             format=format,
@@ -97,23 +97,23 @@ def _run_trials(
     """One for each model, and the default model's by the number of documents it learnt from."""
     from tempfile import TemporaryDirectory
 
-    from actors.system import attach
+    from actors.runtime.system import attach
     from graffiti_ray.evaluation.trial import run_trial
     from graffiti_ray.models.suggestion import MODEL_NAMES
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.models.tag_model import TagModel
     from graffiti_ray.store.published import is_current
 
     scratch = TemporaryDirectory(prefix="graffiti-evaluate-")
     with scratch as folder, attach(store, address, say) as system, progress_bar() as progress:
 
-        def fit(size: int) -> Tagger:
+        def fit(size: int) -> TagModel:
             model = Path(folder, str(size))
             system.fit(holdout.training(size), model, progress)
-            return Tagger.load(model)
+            return TagModel.load(model)
 
         everything, curve = len(holdout.tagged), {}
         reusable = holdout.whole_store and is_current(store)
-        tagger = Tagger.load(store.path) if reusable else fit(everything)
+        tagger = TagModel.load(store.path) if reusable else fit(everything)
         for size in holdout.smaller_sizes() if learning_curve else ():
             curve[size] = run_trial(fit(size), MODEL_NAMES[0], holdout.cases, progress)
         trials = [run_trial(tagger, model, holdout.cases, progress) for model in MODEL_NAMES]
@@ -135,7 +135,7 @@ def _print_trials(holdout: Holdout, trials: Sequence[Trial], as_json: bool) -> N
 
 
 def _print_live(store: Store, as_json: bool) -> None:
-    from graffiti_ray.evaluation.live import live_tallies
+    from graffiti_ray.crawl.live_score import live_tallies
     from graffiti_ray.evaluation.tables import tally_table
     from graffiti_ray.evaluation.trial import tally_summary
 

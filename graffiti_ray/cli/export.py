@@ -44,7 +44,7 @@ def export(
       graffiti export > everything.jsonl
       graffiti export --format netscape --suggest -o tagged.html
     """
-    from graffiti_ray.targets.atomic import write_atomically
+    from graffiti_ray.files import write_atomically
     from graffiti_ray.targets.exporting import Export
     from graffiti_ray.targets.planning import Policy
 

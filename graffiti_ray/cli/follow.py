@@ -99,7 +99,7 @@ def _tag_feeds(names: list[str], templates: list[str], store: Path | None) -> It
     from graffiti_ray.crawl.addresses import host_of
     from graffiti_ray.crawl.templates import feed_url
     from graffiti_ray.identity import is_web_url
-    from graffiti_ray.sources.tidying import distinct_tags
+    from graffiti_ray.sources.cleaning import distinct_tags
 
     tags = distinct_tags(name.strip().removesuffix(",") for name in names)
     longest = common.settings_at(store).sources.max_tag_length

@@ -28,7 +28,7 @@ def check(
     Example:
       graffiti check --repair
     """
-    from actors.system import attach
+    from actors.runtime.system import attach
     from graffiti_ray.store.checking import check_documents, check_terms, repair_documents
     from graffiti_ray.store.published import withdraw
 
@@ -61,7 +61,7 @@ def check(
 
 def _model_fault(store: Store) -> str | None:
     from graffiti_ray.models.suggestion import MODEL_NAMES
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.operations.tagger import Tagger
 
     if not store.model_path.exists():
         return None

@@ -39,13 +39,13 @@ def run(
       graffiti run bookmarks.html
       graffiti run linkding:https://links.example --apply --yes
     """
-    from actors.system import attach
-    from graffiti_ray.cli.adding import Adding
-    from graffiti_ray.cli.inputs import Inputs, as_added_at
+    from actors.runtime.system import attach
     from graffiti_ray.cli.suggestions import Request, print_suggestions, stored_queries
+    from graffiti_ray.operations.adding import Adding
+    from graffiti_ray.operations.reading import Sources, as_added_at
 
     request = Request(k, model, known_only, explain, as_json)
-    inputs = Inputs(
+    inputs = Sources(
         sources,
         common.settings_at(store),
         format=format,
@@ -71,7 +71,7 @@ def run(
             inputs.raise_if_unread()
         train_if_changed(opened, system)
 
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.operations.tagger import Tagger
 
     with opened.documents.reading() as view:
         records = filter(None, map(view.record, dict.fromkeys(adding.ids)))

@@ -12,7 +12,7 @@ from graffiti_ray.cli import common
 from graffiti_ray.cli.output import counted, plain, print_json, print_table
 
 if TYPE_CHECKING:
-    from graffiti_ray.store.summary import Followed, Summary
+    from graffiti_ray.operations.status import Followed, Summary
 
 WATCH_EVERY_S = 2
 MOST_CAUSES = 30
@@ -31,7 +31,7 @@ def status(
     Example:
       graffiti status --json
     """
-    from graffiti_ray.store.summary import summarise
+    from graffiti_ray.operations.status import summarise
 
     opened = common.open_store(store)
     while True:

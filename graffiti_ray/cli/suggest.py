@@ -60,8 +60,8 @@ def suggest(
     """
     from graffiti_ray.cli.suggestions import Request, print_suggestions, stored_queries
     from graffiti_ray.document import Document
-    from graffiti_ray.models.tagger import Tagger
-    from graffiti_ray.suggesting import document_query
+    from graffiti_ray.operations.tagger import Tagger
+    from graffiti_ray.store.queries import document_query
 
     if bool(sources or text is not None) == bool(stored):
         raise UsageError("Say what to tag: sources or --text, or else --stored untagged|all.")
@@ -81,9 +81,9 @@ def suggest(
             if text is not None:
                 yield Document(page=text)
             if sources:
-                from graffiti_ray.cli.inputs import Inputs, as_added_at
+                from graffiti_ray.operations.reading import Sources, as_added_at
 
-                inputs = Inputs(
+                inputs = Sources(
                     sources,
                     opened.settings,
                     format=format,

@@ -12,7 +12,7 @@ from graffiti_ray.errors import UsageError
 from graffiti_ray.models.suggestion import MODEL_NAMES, Query, Suggestion
 
 if TYPE_CHECKING:
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.operations.tagger import Tagger
     from graffiti_ray.store.documents import View
     from graffiti_ray.store.records import Record
 
@@ -35,7 +35,7 @@ class Request:
 
 
 def stored_queries(view: View, records: Iterable[Record], *, untagged: bool) -> Iterator[Asked]:
-    from graffiti_ray.suggesting import is_untagged, stored_query
+    from graffiti_ray.store.queries import is_untagged, stored_query
 
     book = view.book()
     for record in records:

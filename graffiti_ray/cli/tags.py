@@ -16,7 +16,7 @@ from graffiti_ray.errors import NoModelError, StoreError, UsageError
 if TYPE_CHECKING:
     from graffiti_ray.store.documents import Edit
     from graffiti_ray.store.layout import Store
-    from graffiti_ray.tidying.changes import Decision, RuleChange, Uses
+    from graffiti_ray.tags.changes import Decision, RuleChange, Uses
 
 tags = typer.Typer(
     no_args_is_help=True,
@@ -41,8 +41,8 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
     "found" is how often the tag was among the first five suggestions for a document that
     carries it, over the "tested" documents that the last training held out.
     """
-    from graffiti_ray.models.tagger import Tagger
-    from graffiti_ray.tidying.listing import list_tags
+    from graffiti_ray.operations.tagger import Tagger
+    from graffiti_ray.tags.listing import list_tags
 
     opened, held_out = open_store(store), None
     with suppress(NoModelError, StoreError):  # the list needs no model, nor a readable one
@@ -75,8 +75,8 @@ def duplicates(as_json: JsonOption = False, store: StoreOption = None) -> None:
 
     By case, hyphen, plural, spelling, or being on the same documents.
     """
-    from graffiti_ray.tidying.duplicates import find_duplicates
-    from graffiti_ray.tidying.usage import tag_uses
+    from graffiti_ray.tags.duplicates import find_duplicates
+    from graffiti_ray.tags.usage import tag_uses
 
     with open_store(store).documents.reading() as view:
         book = view.book()
@@ -146,7 +146,7 @@ def merge(
       graffiti tags merge js ecmascript javascript
       graffiti tags merge --undo js
     """
-    from graffiti_ray.tidying import changes
+    from graffiti_ray.tags import changes
 
     if len(names) < 2 and not undo:
         raise UsageError("Name the tag to merge and then the one that stays: merge js javascript.")
@@ -171,7 +171,7 @@ def ignore(
     Example:
       graffiti tags ignore misc imported-2019
     """
-    from graffiti_ray.tidying import changes
+    from graffiti_ray.tags import changes
 
     with _changing(store, names) as (_, edit, named, uses):
         book = edit.book()
@@ -186,8 +186,8 @@ def ignore(
 def _changing(path: Path | None, names: list[str]) -> Iterator[tuple[Store, Edit, list[str], Uses]]:
     """One transaction, the tags in their usual spelling, and each tag's uses before merges."""
     from graffiti_ray.store.tag_book import TagBook
-    from graffiti_ray.tidying.changes import typed_tags, usual_spelling
-    from graffiti_ray.tidying.usage import tag_uses
+    from graffiti_ray.tags.changes import typed_tags, usual_spelling
+    from graffiti_ray.tags.usage import tag_uses
 
     store = open_store(path)
     names = typed_tags(names, store.settings.sources)
@@ -219,8 +219,8 @@ def _report(changes: list[RuleChange], sentence: str, as_json: bool) -> None:
 def _review(
     path: Path | None, name: str, names: list[str], decision: Decision, *, undo: bool, as_json: bool
 ) -> None:
-    from graffiti_ray.suggesting import rejected_tags
-    from graffiti_ray.tidying.changes import decide, refuse_lists, take_back
+    from graffiti_ray.store.queries import rejected_tags
+    from graffiti_ray.tags.changes import decide, refuse_lists, take_back
 
     with _changing(path, names) as (store, edit, named, uses):
         record, book = edit.find(name), edit.book()

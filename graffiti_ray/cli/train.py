@@ -9,7 +9,7 @@ from graffiti_ray.cli.output import counted, progress_bar, say
 from graffiti_ray.errors import StoreError
 
 if TYPE_CHECKING:
-    from actors.system import System
+    from actors.runtime.system import System
     from graffiti_ray.store.layout import Store
 
 
@@ -20,7 +20,7 @@ def train(store: common.StoreOption = None, address: common.AddressOption = None
     Example:
       graffiti add posts.jsonl && graffiti train
     """
-    from actors.system import attach
+    from actors.runtime.system import attach
 
     opened = common.open_store(store)
     with attach(opened, address, say) as system:

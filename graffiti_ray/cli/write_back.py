@@ -13,7 +13,7 @@ from msgspec import Struct
 from graffiti_ray.cli.output import counted, plain, print_json, print_table, progress_bar, say
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.identity import is_web_url
-from graffiti_ray.sources.settings import ReadOptions
+from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets.applying import Applying, target_kind
 from graffiti_ray.targets.changes import Change

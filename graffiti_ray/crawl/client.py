@@ -18,8 +18,8 @@ from graffiti_ray.crawl import robots
 from graffiti_ray.crawl.addresses import Allowance
 from graffiti_ray.crawl.failure import FetchError
 from graffiti_ray.crawl.guard import Guard
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.crawl.sites import Site, Sites
+from graffiti_ray.settings.crawl import FetchSettings
 
 REDIRECTS = (301, 302, 303, 307, 308)
 TRIES = 3  # of a request that is answered with "later"

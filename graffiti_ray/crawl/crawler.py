@@ -6,13 +6,13 @@ from time import monotonic
 
 from graffiti_ray.crawl.feed_work import FeedWork
 from graffiti_ray.crawl.fetcher import Fetcher
+from graffiti_ray.crawl.link_queue import Share
 from graffiti_ray.crawl.link_work import LinkWork
 from graffiti_ray.crawl.permits import PermitHolder
 from graffiti_ray.crawl.services import Services
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.crawl.sites import Sites
-from graffiti_ray.store.link_queue import Share
-from graffiti_ray.system.orders import Orders
+from graffiti_ray.settings.crawl import FetchSettings
+from graffiti_ray.store.orders import Orders
 
 LOG_EVERY_S = 30
 log = logging.getLogger(__name__)
@@ -29,11 +29,11 @@ class Crawler:
         self._permits = asyncio.create_task(PermitHolder(name, sites, services.permits).run())
         self._logged_at = monotonic()
 
-    def obey(self, orders: Orders) -> None:
+    def reconcile(self, orders: Orders) -> None:
         """Never waits, so a stop is not held up by the work that it stops."""
-        self.feeds.obey(orders)
+        self.feeds.reconcile(orders)
         share = Share(orders.worker, orders.workers, orders.crawling, orders.fetching)
-        self.links.obey(share, orders.links)
+        self.links.reconcile(share, orders.links)
         if monotonic() - self._logged_at > LOG_EVERY_S:
             self._logged_at, links = monotonic(), self.links
             figures = sorted(self.feeds.rounds()), links.fetched, links.failed, len(links)

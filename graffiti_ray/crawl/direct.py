@@ -9,11 +9,11 @@ from graffiti_ray.crawl.client import Request, Response
 from graffiti_ray.crawl.failure import FetchError
 from graffiti_ray.crawl.feed_pages import FEED_URL, FeedReader, is_feed, is_private
 from graffiti_ray.crawl.fetcher import Fetcher, forwarded_to
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
-from graffiti_ray.sources.settings import SourceSettings
+from graffiti_ray.settings.crawl import FetchSettings
+from graffiti_ray.settings.sources import SourceSettings
 
 Reading = tuple[Origin, list[Document | Problem]]
 

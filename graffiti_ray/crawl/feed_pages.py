@@ -13,8 +13,8 @@ from graffiti_ray.crawl.failure import FetchError
 from graffiti_ray.crawl.templates import names_tag
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import digest, document_key
+from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.feeds import Feed, parse_feed
-from graffiti_ray.sources.settings import SourceSettings
 from graffiti_ray.text.extract import parse_html
 from graffiti_ray.text.tag_lists import select
 

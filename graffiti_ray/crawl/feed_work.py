@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from graffiti_ray.crawl.addresses import host_of
 from graffiti_ray.crawl.client import Client
+from graffiti_ray.crawl.feed_polls import Poll
 from graffiti_ray.crawl.polling import failed, pause_after, poll_feed
 from graffiti_ray.crawl.services import Services
-from graffiti_ray.store.feed_polls import Poll
 from graffiti_ray.store.follows import FeedState, Follow
-from graffiti_ray.system.orders import Orders
+from graffiti_ray.store.orders import Orders
 
 PAUSE_AFTER_FAULT_S = 2
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class FeedWork:
     def fault(self) -> str | None:
         return next(filter(None, (schedule.fault for schedule in self._schedules.values())), None)
 
-    def obey(self, orders: Orders) -> None:
+    def reconcile(self, orders: Orders) -> None:
         follows = {tag: follow for tag, follow in orders.follows.items() if tag in orders.crawling}
         for (tag, url), schedule in list(self._schedules.items()):
             if follows.get(tag) != schedule.follow:

@@ -12,9 +12,9 @@ from graffiti_ray.crawl.client import Client, Request, Response
 from graffiti_ray.crawl.english import NOT_ENGLISH, is_english_domain, is_english_header
 from graffiti_ray.crawl.failure import FetchError, Status
 from graffiti_ray.crawl.pdf import PdfReader
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.crawl.sites import Sites
 from graffiti_ray.identity import url_key
+from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.text.extract import Page, decode, extract_page, tidy
 from graffiti_ray.text.junk import junk_reason
 

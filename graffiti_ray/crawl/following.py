@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from graffiti_ray.crawl.addresses import host_of
+from graffiti_ray.crawl.live_score import UNREAD
+from graffiti_ray.crawl.pages import DEAD_LINKS, hand_over, queue_link, waiting_link, waiting_links
 from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
-from graffiti_ray.evaluation.live import UNREAD
 from graffiti_ray.identity import digest
 from graffiti_ray.store.documents import DocumentStore, Edit, View
 from graffiti_ray.store.environment import pack_id
@@ -16,7 +17,6 @@ from graffiti_ray.store.follows import (
     feed_key,
     read_follows,
 )
-from graffiti_ray.store.pages import DEAD_LINKS, hand_over, queue_link, waiting_link, waiting_links
 from graffiti_ray.store.records import Link
 from graffiti_ray.store.tag_book import count_tags
 

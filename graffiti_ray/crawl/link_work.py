@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from graffiti_ray.crawl.addresses import without_login
 from graffiti_ray.crawl.fetcher import Fetched, Fetcher
+from graffiti_ray.crawl.link_queue import Job, Share
+from graffiti_ray.crawl.registry import FetchedPage
 from graffiti_ray.crawl.services import Services
-from graffiti_ray.store.crawl_desk import Result
-from graffiti_ray.store.link_queue import Job, Share
 from graffiti_ray.store.records import Fetch
 
 GATHER_S = 0.1  # results that come within this time share a message and a commit
@@ -25,14 +25,14 @@ class LinkWork:
         self._services = services
         self._share = Share(0, 1, frozenset(), False)
         self._jobs: dict[asyncio.Task[None], Job] = {}
-        self._results: list[Result] = []
+        self._results: list[FetchedPage] = []
         self._has_results = asyncio.Event()
         self._exchanging: asyncio.Task[None] | None = None
 
     def __len__(self) -> int:
         return len(self._jobs)
 
-    def obey(self, share: Share, any_links: bool) -> None:
+    def reconcile(self, share: Share, any_links: bool) -> None:
         """What is no longer its share is dropped at once; the registry still has it."""
         if share != self._share:
             self._share = share
@@ -45,7 +45,7 @@ class LinkWork:
             self._exchanging = asyncio.create_task(self._keep_exchanging())
 
     def halt(self) -> None:
-        self.obey(Share(0, 1, frozenset(), False), any_links=False)
+        self.reconcile(Share(0, 1, frozenset(), False), any_links=False)
 
     def _is_mine(self, job: Job) -> bool:
         return self._share.has_site(job.host) and any(map(self._share.wants, job.links))
@@ -85,7 +85,7 @@ class LinkWork:
         # In one step, so that a link is always either held or among the results.
         self._jobs.pop(asyncio.current_task(), None)  # type: ignore[arg-type]
         fetch = Fetch(fetched.status, fetched.cause)
-        self._results.append(Result(job.links, fetch, fetched.title, fetched.text))
+        self._results.append(FetchedPage(job.links, fetch, fetched.title, fetched.text))
         self._has_results.set()
         self.fetched += 1
         self.failed += fetched.status != "ok"

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 from graffiti_ray.crawl.failure import FetchError
-from graffiti_ray.crawl.settings import FetchSettings
+from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.text.extract import Page, tidy
 
 MAX_MEMORY = 1 << 30

@@ -9,7 +9,7 @@ from graffiti_ray.crawl.failure import FetchError
 from graffiti_ray.crawl.feed_pages import FeedReader, entry_keys, is_private
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.identity import digest
-from graffiti_ray.settings import Settings
+from graffiti_ray.settings.file import Settings
 from graffiti_ray.store.follows import FeedState, Follow
 
 FIRST_BACK_OFF_S = 60

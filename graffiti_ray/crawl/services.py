@@ -3,20 +3,20 @@
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
+from graffiti_ray.crawl.feed_polls import Poll
+from graffiti_ray.crawl.link_queue import Job, Share
 from graffiti_ray.crawl.permits import Answer, Claim
-from graffiti_ray.store.crawl_desk import Result
-from graffiti_ray.store.feed_polls import Poll
+from graffiti_ray.crawl.registry import FetchedPage
 from graffiti_ray.store.follows import FeedState
-from graffiti_ray.store.link_queue import Job, Share
 
 
 class Services(Protocol):
-    """Each call waits for an actor that is restarting. The first three are a CrawlDesk's."""
+    """Each call waits for an actor that is restarting. The first three are a CrawlRegistry's."""
 
     before_poll: Callable[[str, str], Awaitable[tuple[FeedState, tuple[str, ...]]]]
     put_poll: Callable[[Poll], Awaitable[int]]
     exchange_links: Callable[
-        [Sequence[Result], Share, Mapping[str, Collection[int]]], Awaitable[list[Job]]
+        [Sequence[FetchedPage], Share, Mapping[str, Collection[int]]], Awaitable[list[Job]]
     ]
 
     async def permits(self, claim: Claim) -> Answer: ...

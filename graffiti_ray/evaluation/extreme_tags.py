@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from graffiti_ray.document import fold_tag
 from graffiti_ray.evaluation.holdout import Case
-from graffiti_ray.evaluation.metrics import Tally
 from graffiti_ray.evaluation.trial import Trial
+from graffiti_ray.models.tally import Tally
 
 SHOWN_TAGS = 8
 SHOWN_EXAMPLES = 2

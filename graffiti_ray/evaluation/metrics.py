@@ -1,7 +1,7 @@
 """How well suggestions match the tags that people gave."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from math import log2
 from statistics import fmean
 
@@ -14,48 +14,12 @@ DISCOUNTS = [1 / log2(rank + 2) for rank in range(5)]
 CALIBRATION_BINS = 10
 
 
-class Tally(Struct):
-    """The verdicts on one tag: a right "yes", a wrong "yes" and a wrong "no"."""
-
-    tp: int = 0
-    fp: int = 0
-    fn: int = 0
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.tp + other.tp, self.fp + other.fp, self.fn + other.fn)
-
-    @property
-    def score(self) -> float | None:
-        """The Graffiti paper's, from -1 to 1; None when no verdict counted."""
-        verdicts = self.tp + self.fp + self.fn
-        return (self.tp - self.fp - self.fn) / verdicts if verdicts else None
-
-
 class Bin(Struct, frozen=True):
     """Suggestions of about the same confidence."""
 
     score: float
     right: float  # the share that people also gave
     suggestions: int
-
-
-def tally_tags(cases: Iterable[tuple[Iterable[str], Mapping[str, str]]]) -> dict[str, Tally]:
-    """By folded tag, from each document's true tags and the verdicts on its suggested ones.
-
-    A tag that was not suggested counts as "no", and "unsure" is left out.
-    """
-    tallies: defaultdict[str, Tally] = defaultdict(Tally)
-    for tags, suggested in cases:
-        truth = set(map(fold_tag, tags))
-        verdicts = {fold_tag(tag): verdict for tag, verdict in suggested.items()}
-        for tag in truth:
-            verdict = verdicts.get(tag, "no")
-            tallies[tag].tp += verdict == "yes"
-            tallies[tag].fn += verdict == "no"
-        for tag, verdict in verdicts.items():
-            if verdict == "yes" and tag not in truth:
-                tallies[tag].fp += 1
-    return dict(tallies)
 
 
 def ranking_metrics(cases: Iterable[tuple[Iterable[str], Iterable[str]]]) -> dict[str, float]:

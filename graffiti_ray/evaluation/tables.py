@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from graffiti_ray.evaluation.metrics import CUTOFFS, Tally
+from graffiti_ray.evaluation.metrics import CUTOFFS
 from graffiti_ray.evaluation.trial import Trial
+from graffiti_ray.models.tally import Tally
 
 Table = list[list[str]]
 CURVES = {"hit": "top-k accuracy", "recall": "tag recall", "precision": "tag precision"}

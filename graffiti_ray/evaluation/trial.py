@@ -8,16 +8,10 @@ from functools import cached_property
 
 from graffiti_ray.document import fold_tag
 from graffiti_ray.evaluation.holdout import Case
-from graffiti_ray.evaluation.metrics import (
-    CUTOFFS,
-    Bin,
-    Tally,
-    calibration,
-    ranking_metrics,
-    tally_tags,
-)
+from graffiti_ray.evaluation.metrics import CUTOFFS, Bin, calibration, ranking_metrics
 from graffiti_ray.models.suggestion import Suggestion
-from graffiti_ray.models.tagger import Tagger
+from graffiti_ray.models.tag_model import TagModel
+from graffiti_ray.models.tally import Tally, tally_tags
 from graffiti_ray.store.tag_book import count_tags
 
 BATCH = 500
@@ -105,7 +99,7 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 4)
 
 
-def run_trial(tagger: Tagger, model: str, cases: Sequence[Case], progress: Progress) -> Trial:
+def run_trial(tagger: TagModel, model: str, cases: Sequence[Case], progress: Progress) -> Trial:
     queries, k = [case.query for case in cases], CUTOFFS[-1]
     tagger.suggest_batch(queries[:1], k=k, model=model)  # so that loading is not timed
     answers: list[list[Suggestion]] = []

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import offsets_of
 from graffiti_ray.errors import StoreError
-from graffiti_ray.models.settings import MODEL_FORMAT
 from graffiti_ray.text.tokenizer import TOKENIZER_VERSION
 
+MODEL_FORMAT = 1
 MANIFEST = "model.json"
 ARRAYS = "arrays.bin"
 _ALIGNMENT = 64

@@ -18,6 +18,19 @@ class Query(Struct):
     given: Sequence[str] = ()  # tags that it has: evidence, and never suggested
     rejected: Sequence[str] = ()  # never suggested
     key: str | None = None  # a stored document's identity, so that it is not its own evidence
+    public: bool = False  # then it gets no tag that only private documents have
+
+
+class Example(Struct):
+    """A document to learn from."""
+
+    key: str  # its identity: a later example with this key takes its place
+    text: str = ""
+    title: str = ""
+    url: str | None = None
+    date: str | None = None  # as in `Document`
+    tags: Sequence[str] = ()
+    rejected: Sequence[str] = ()  # the tags that a person took off it
 
 
 class Mention(Struct):

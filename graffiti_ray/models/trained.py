@@ -9,9 +9,9 @@ from graffiti_ray.models.names import Names
 from graffiti_ray.models.papers.atr import AtrModel
 from graffiti_ray.models.papers.graffiti import GraffitiModel
 from graffiti_ray.models.papers.similar import SimilarModel
-from graffiti_ray.models.settings import ModelSettings
 from graffiti_ray.models.spelling import Spelling
 from graffiti_ray.models.storage import Strings
+from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.language import Language
 from graffiti_ray.text.lexicon import hash_texts
 

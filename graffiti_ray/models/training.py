@@ -12,9 +12,9 @@ from graffiti_ray.models.blend.training import adapt_network, block_calls, call,
 from graffiti_ray.models.corpus import Corpus, Pool
 from graffiti_ray.models.papers.training import train_atr, train_term_models
 from graffiti_ray.models.preparation import prepare
-from graffiti_ray.models.settings import ModelSettings
 from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.trained import Catalogue, Trained
+from graffiti_ray.settings.models import ModelSettings
 
 
 def warm_up() -> None:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from graffiti_ray.document import Concept, Document, Problem
+from graffiti_ray.sources.cleaning import SURROGATE, one_line, tidy, too_large
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.tidying import SURROGATE, one_line, tidy, too_large
 
 URI = r"(?:<\w+:[^\s<>]+>|(?:https?|urn):[^\s<>]+)"
 CONCEPT_LINE = re.compile(rf' *"?({URI})"? *\t([^\t]*)')

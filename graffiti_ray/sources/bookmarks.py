@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.settings.sources import SourceSettings
+from graffiti_ray.sources.cleaning import distinct_tags, one_line, tidy
 from graffiti_ray.sources.records import NOT_A_PAGE_CAUSE
-from graffiti_ray.sources.settings import SourceSettings
-from graffiti_ray.sources.tidying import distinct_tags, one_line, tidy
 
 SHAARLI_NOTE = re.compile(r"\?[\w@-]{6}$|/shaare/[\w@-]+$")
 BARE_HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?#]\S*)?", re.I)

@@ -14,11 +14,11 @@ from msgspec import Struct
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.settings.sources import SourceSettings
+from graffiti_ray.sources.cleaning import one_line, tidy
 from graffiti_ray.sources.dates import date_or_none
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import BadRecordError, Item, tags_of, text_of
-from graffiti_ray.sources.settings import SourceSettings
-from graffiti_ray.sources.tidying import one_line, tidy
 from graffiti_ray.text.extract import fragment_text
 
 # Without a content element, the summary is the whole post or an excerpt. Excerpts are short.

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from graffiti_ray.errors import SourceError
-from graffiti_ray.sources.settings import ReadOptions
+from graffiti_ray.sources.options import ReadOptions
 
 HEAD_BYTES = 1 << 16
 ENCODING_SAMPLE_BYTES = 1 << 22

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from graffiti_ray.document import Document, fold_tag
+from graffiti_ray.sources.cleaning import tidy
+from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.settings import ReadOptions
-from graffiti_ray.sources.tidying import tidy
 
 # What browsers and apps call the places that the user did not choose.
 BUILT_IN_FOLDERS = {

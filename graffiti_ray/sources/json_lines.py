@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 
 from graffiti_ray.document import Problem
+from graffiti_ray.sources.cleaning import SURROGATE, too_large
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.json_files import DECODER, read_record
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.tidying import SURROGATE, too_large
 
 
 def read(file: SourceFile) -> Iterator[Item]:

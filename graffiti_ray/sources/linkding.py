@@ -13,10 +13,10 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
+from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.bookmarks import bookmark
 from graffiti_ray.sources.dates import date_or_none
 from graffiti_ray.sources.records import BadRecordError, Fields, Item, is_true, tags_of, text_of
-from graffiti_ray.sources.settings import SourceSettings
 
 PAGE_SIZE = 500
 TIMEOUT_S = 30

@@ -10,10 +10,10 @@ import pyromark
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.sources.cleaning import SURROGATE, one_line, tidy
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.front_matter import FrontMatter, parse_front_matter
 from graffiti_ray.sources.records import BadRecordError, Item, date_of, is_private, is_true
-from graffiti_ray.sources.tidying import SURROGATE, one_line, tidy
 from graffiti_ray.text.extract import fragment_text
 
 EXTENSIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH

@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import SourceError
+from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.bookmarks import bookmark, split_notes
+from graffiti_ray.sources.cleaning import one_line, unescape_entities
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import Item, date_of, is_private, is_true
-from graffiti_ray.sources.settings import SourceSettings
-from graffiti_ray.sources.tidying import one_line, unescape_entities
 
 MAX_FOLDER_DEPTH = 100
 MARKUP = re.compile(

@@ -5,9 +5,9 @@ import re
 
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.sources.cleaning import unescape_entities
 from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.settings import ReadOptions
-from graffiti_ray.sources.tidying import unescape_entities
+from graffiti_ray.sources.options import ReadOptions
 
 # Feed readers often write OPML that is not well-formed, and one attribute is all that is needed.
 FEED_URL = re.compile(r"""\sxmlUrl\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""", re.I)

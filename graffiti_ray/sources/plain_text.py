@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.sources.annif import subjects_beside
 from graffiti_ray.sources.bookmarks import web_address
+from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.tidying import tidy
 
 LINK_LINE = re.compile(r"((?:https?://[^\s,]|www\.)\S*)(?:\s+\|\s+(.*))?", re.I)  # OneTab's way
 

@@ -17,7 +17,6 @@ from msgspec.structs import replace
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.sources.annif import is_subjects_file
-from graffiti_ray.sources.as_added import AsAdded
 from graffiti_ray.sources.files import (
     GZIP_MAGIC,
     ZIP_MAGIC,
@@ -27,10 +26,11 @@ from graffiti_ray.sources.files import (
     zip_members,
 )
 from graffiti_ray.sources.filing import filed, hinting
+from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.sources.folders import folder_files, is_readable
 from graffiti_ray.sources.formats import MARKDOWN_SUFFIXES, READERS, recognise
+from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.settings import ReadOptions
 
 __all__ = ["ReadOptions", "Source", "open_source"]
 
@@ -125,7 +125,7 @@ def _read_as_chosen(
     read: Callable[[SourceFile], Iterator[Item]],
     path: Path,
     place: str,
-    chosen: AsAdded,
+    chosen: FolderOptions,
     typed: ReadOptions,
     hints: list[str],
 ) -> Iterator[Item]:

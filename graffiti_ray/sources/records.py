@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import ValidationError, convert
 
 from graffiti_ray.document import Concept, Document, LabelState, Problem
+from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.dates import normal_date
 from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.tidying import tidy
 
 Item = Document | Problem | Concept
 Fields = Mapping[str, Any]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.identity import WEB_URL
+from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.dates import date_or_none
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.tidying import tidy
 from graffiti_ray.text.extract import extract_page, parse_html
 from graffiti_ray.text.junk import junk_reason
 

@@ -10,12 +10,12 @@ from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.annif import concept, subject_uris
 from graffiti_ray.sources.bookmarks import BARE_HOST, bookmark
+from graffiti_ray.sources.cleaning import tidy, too_large
 from graffiti_ray.sources.dates import shows_day_first
 from graffiti_ray.sources.files import SourceFile, UnknownFormatError
 from graffiti_ray.sources.netscape import space_hint
 from graffiti_ray.sources.records import BadRecordError, Item, date_of, is_true, is_withheld
 from graffiti_ray.sources.table_layout import FORMULA, Layout, cell_tags, find_layout, tag_separator
-from graffiti_ray.sources.tidying import tidy, too_large
 
 Row = dict[str, str]
 ROWS_TO_JUDGE_BY = 20_000

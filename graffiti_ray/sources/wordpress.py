@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from graffiti_ray.document import Document, Problem
+from graffiti_ray.sources.cleaning import one_line, tidy, unescape_entities
 from graffiti_ray.sources.dates import date_or_none
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import Item
-from graffiti_ray.sources.tidying import one_line, tidy, unescape_entities
 from graffiti_ray.sources.xml_events import elements
 from graffiti_ray.text.extract import fragment_text
 

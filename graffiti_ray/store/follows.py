@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from graffiti_ray.identity import digest
 from graffiti_ray.store.documents import View
-from graffiti_ray.store.shelves import Shelf
+from graffiti_ray.store.subtables import Subtable
 
 
 class Follow(Struct, omit_defaults=True):
@@ -27,7 +27,7 @@ class FeedState(Struct, omit_defaults=True, frozen=True):
     error: str | None = None
 
 
-FEED_STATES = Shelf("feed", FeedState)
+FEED_STATES = Subtable("feed", FeedState)
 
 
 def feed_key(tag: str, url: str) -> bytes:

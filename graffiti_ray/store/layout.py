@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from graffiti_ray.errors import StoreError
-from graffiti_ray.settings import Settings, read_settings
+from graffiti_ray.settings.file import Settings, read_settings
 from graffiti_ray.store.documents import DocumentStore
 
 STORE_FORMAT = 1

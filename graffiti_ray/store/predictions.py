@@ -7,8 +7,8 @@ from msgspec import Struct, msgpack
 
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import open_derived, pack_id
-from graffiti_ray.store.shelves import Shelf
-from graffiti_ray.store.work import Leased
+from graffiti_ray.store.pending import PendingDocument
+from graffiti_ray.store.subtables import Subtable
 
 
 class Prediction(Struct, array_like=True, frozen=True):
@@ -17,7 +17,7 @@ class Prediction(Struct, array_like=True, frozen=True):
     verdicts: dict[str, str]  # any other tag got a "no"
 
 
-class Case(Struct, omit_defaults=True):
+class PredictedDocument(Struct, omit_defaults=True):
     """A document that a feed brought while there was a model."""
 
     sites: list[str] = []  # whose feeds listed it
@@ -25,24 +25,24 @@ class Case(Struct, omit_defaults=True):
     prediction: Prediction | None = None
 
 
-CASES = Shelf("case", Case)  # by document
+PREDICTED = Subtable("case", PredictedDocument)  # by document
 
 
 def note_listing(edit: Edit, id: int, site: str, shows_all: bool, *, predict: bool) -> None:
-    if case := CASES.get(edit, pack_id(id)) or (Case() if predict else None):
+    if case := PREDICTED.get(edit, pack_id(id)) or (PredictedDocument() if predict else None):
         case.sites, case.shows_all = sorted({*case.sites, site}), case.shows_all or shows_all
-        CASES.put(edit, pack_id(id), case)
+        PREDICTED.put(edit, pack_id(id), case)
 
 
-def to_predict(view: View, documents: Iterable[Leased]) -> dict[int, int]:
+def to_predict(view: View, documents: Iterable[PendingDocument]) -> dict[int, int]:
     """The documents that need a prediction, each with the model's version, or 0 for any.
 
     No model has learnt a document that was never tokenised. When its page comes later, only
     the model that predicted it from its title is sure not to have learnt it since.
     """
     wanted = {}
-    for document in () if CASES.is_empty(view) else documents:
-        if case := CASES.get(view, pack_id(document.id)):
+    for document in () if PREDICTED.is_empty(view) else documents:
+        if case := PREDICTED.get(view, pack_id(document.id)):
             if case.prediction is None:
                 wanted[document.id] = 0
             elif case.prediction.digest != document.digest:
@@ -52,19 +52,19 @@ def to_predict(view: View, documents: Iterable[Leased]) -> dict[int, int]:
 
 def put_predictions(edit: Edit, tokenised: Iterable[int], made: Mapping[int, Prediction]) -> None:
     """Call in the commit that lets these documents be learnt, and before it does."""
-    for id in () if CASES.is_empty(edit) else tokenised:
-        if case := CASES.get(edit, pack_id(id)):
+    for id in () if PREDICTED.is_empty(edit) else tokenised:
+        if case := PREDICTED.get(edit, pack_id(id)):
             earlier, prediction, record = case.prediction, made.get(id), edit.record(id)
             if prediction is None:
                 if earlier is None:  # its chance has passed
-                    CASES.delete(edit, pack_id(id))
+                    PREDICTED.delete(edit, pack_id(id))
             elif earlier is None or (
                 earlier.model_version == prediction.model_version
                 and record is not None
                 and record.words_digest == prediction.digest
             ):
                 case.prediction = prediction
-                CASES.put(edit, pack_id(id), case)
+                PREDICTED.put(edit, pack_id(id), case)
 
 
 class WorkerPredictions:
@@ -74,7 +74,7 @@ class WorkerPredictions:
         self._environment = open_derived(path, "predictions")
         self._table = self._environment.tables["predictions"]
 
-    def of(self, documents: Iterable[Leased]) -> dict[int, Prediction]:
+    def of(self, documents: Iterable[PendingDocument]) -> dict[int, Prediction]:
         with self._environment.reading() as txn:
             found = ((d.id, txn.get(pack_id(d.id) + d.digest, db=self._table)) for d in documents)
             return {id: msgpack.decode(packed, type=Prediction) for id, packed in found if packed}

@@ -46,10 +46,10 @@ def is_current(store: Store) -> bool:
 
 def _loads(store: Store) -> bool:
     """Not if the model is damaged, or in another version's format."""
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.models.tag_model import TagModel
 
     try:
-        Tagger.load(store.model_path)
+        TagModel.load(store.model_path)
     except GraffitiError:
         return False
     return True

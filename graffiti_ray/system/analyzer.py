@@ -9,10 +9,10 @@ from filelock import FileLock
 
 from graffiti_ray.document import join_text
 from graffiti_ray.models.suggestion import Query
-from graffiti_ray.models.tagger import Tagger
+from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.store.documents import unpack_text
+from graffiti_ray.store.pending import PendingDocument
 from graffiti_ray.store.predictions import Prediction, WorkerPredictions
-from graffiti_ray.store.work import Leased
 
 MOST_TAGS = 30
 MODELS_KEPT = 3  # a page can wait in the queue for longer than a model is in service
@@ -25,15 +25,19 @@ class Analyzer:
         self._models_path = host_folder / "models"  # shared by the host's workers
         self._kept = WorkerPredictions(host_folder / "predictions" / str(slot))
         self._download = download
-        self._taggers: dict[int, Tagger] = {}
+        self._taggers: dict[int, TagModel] = {}
 
     def predict(
-        self, documents: Sequence[Leased], wanted: Mapping[int, int], newest: int, model: str
+        self,
+        documents: Sequence[PendingDocument],
+        wanted: Mapping[int, int],
+        newest: int,
+        model: str,
     ) -> dict[int, Prediction]:
         """`wanted` has, by ID, the version of the model to ask, or 0 for the newest."""
         documents = [document for document in documents if document.id in wanted]
         predictions = self._kept.of(documents)
-        by_version: defaultdict[int, list[Leased]] = defaultdict(list)
+        by_version: defaultdict[int, list[PendingDocument]] = defaultdict(list)
         for document in documents:
             if document.id not in predictions:
                 by_version[wanted[document.id]].append(document)
@@ -57,7 +61,7 @@ class Analyzer:
                 if or_newer and not (self._models_path / str(version)).exists():
                     version = self._copy_model()
                 if (folder := self._models_path / str(version)).exists():
-                    self._taggers[version] = Tagger.load(folder)
+                    self._taggers[version] = TagModel.load(folder)
             for old in list(self._taggers)[:-MODELS_KEPT]:
                 del self._taggers[old]
         return version
@@ -77,6 +81,6 @@ class Analyzer:
         return version
 
 
-def _query(document: Leased) -> Query:
+def _query(document: PendingDocument) -> Query:
     text = unpack_text(document.text)
     return Query(join_text(text.description, text.page), document.title, document.url)

@@ -1,4 +1,4 @@
-"""A leased batch on its way from text to word IDs."""
+"""A batch of documents on its way from text to word IDs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,21 +9,21 @@ from numpy.typing import NDArray
 
 from graffiti_ray.document import join_text
 from graffiti_ray.store.documents import unpack_text
-from graffiti_ray.store.work import Leased
+from graffiti_ray.store.pending import PendingDocument
 from graffiti_ray.text.tokenizer import document_words
 
 
-def leased_words(document: Leased) -> list[str]:
+def pending_words(document: PendingDocument) -> list[str]:
     text = unpack_text(document.text)
     return document_words(document.title, join_text(text.description, text.page), document.url)
 
 
 class TokenizedBatch:
-    def __init__(self, documents: Sequence[Leased]) -> None:
+    def __init__(self, documents: Sequence[PendingDocument]) -> None:
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self._documents = documents
         self._numbered = [
-            np.fromiter(map(numbers.__getitem__, leased_words(document)), np.int32)
+            np.fromiter(map(numbers.__getitem__, pending_words(document)), np.int32)
             for document in documents
         ]
         self.words = list(numbers)  # distinct: only these travel to the cache

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from graffiti_ray.document import fold_tag
-from graffiti_ray.settings import SystemSettings
+from graffiti_ray.settings.system import SystemSettings
 
 HEAD = "head"
 IMPORT_WORKERS = 4  # more would only wait for the registry
@@ -23,7 +23,7 @@ class Host(Struct, frozen=True):
     memory: int
 
 
-class Seat(Struct, frozen=True):
+class Assignment(Struct, frozen=True):
     """One TagWorker. Its shard belongs to the host and slot, whoever sits there."""
 
     host: str
@@ -69,32 +69,51 @@ def actor_count(settings: SystemSettings, cores: int, *, training: bool) -> int:
 
 
 def place_workers(
-    hosts: Sequence[Host], tags: Sequence[str], settings: SystemSettings, before: Sequence[Seat]
-) -> list[Seat]:
+    hosts: Sequence[Host],
+    tags: Sequence[str],
+    settings: SystemSettings,
+    before: Sequence[Assignment],
+) -> list[Assignment]:
     """One worker for each tag up to a host's cap. A tag stays where it was if it can."""
     owned = _spread_over_hosts(hosts, tags, settings, before)
-    seats = []
+    assignments = []
     for host in hosts:
         here = owned[host.name]
         cap = settings.max_workers or min(max(8, host.cores), max(1, host.memory // WORKER_MEMORY))
         count = settings.workers or min(cap, max(len(here), min(host.cores, IMPORT_WORKERS)))
         if settings.worker_per_tag:
             count = max(count, len(here))
-        was = {tag: seat.slot for seat in before if seat.host == host.name for tag in seat.tags}
+        was = {
+            tag: assignment.slot
+            for assignment in before
+            if assignment.host == host.name
+            for tag in assignment.tags
+        }
         dealt = _deal(sorted(here, key=lambda tag: tag not in was), was, count)
-        seats += [Seat(host.name, slot, tuple(dealt[slot])) for slot in range(count)]
-    return seats
+        assignments += [Assignment(host.name, slot, tuple(dealt[slot])) for slot in range(count)]
+    return assignments
 
 
 def _spread_over_hosts(
-    hosts: Sequence[Host], tags: Sequence[str], settings: SystemSettings, before: Sequence[Seat]
+    hosts: Sequence[Host],
+    tags: Sequence[str],
+    settings: SystemSettings,
+    before: Sequence[Assignment],
 ) -> dict[str, list[str]]:
     names = {key: host.name for host in hosts for key in (host.address, host.name)}
     # A tag pinned to an absent host goes elsewhere until that host returns.
     pins = {fold_tag(tag): names[host] for tag, host in settings.pins.items() if host in names}
     numbers = {host.name: number for number, host in enumerate(hosts)}
-    was = {tag: numbers[seat.host] for seat in before if seat.host in numbers for tag in seat.tags}
-    earlier = {tag: rank for rank, tag in enumerate(tag for seat in before for tag in seat.tags)}
+    was = {
+        tag: numbers[assignment.host]
+        for assignment in before
+        if assignment.host in numbers
+        for tag in assignment.tags
+    }
+    earlier = {
+        tag: rank
+        for rank, tag in enumerate(tag for assignment in before for tag in assignment.tags)
+    }
     in_order = sorted(tags, key=lambda tag: earlier.get(tag, len(earlier)))
     dealt = _deal([tag for tag in in_order if tag not in pins], was, len(hosts))
     return {

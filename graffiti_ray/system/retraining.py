@@ -1,6 +1,6 @@
 """When a started system trains by itself."""
 
-from graffiti_ray.settings import SystemSettings
+from graffiti_ray.settings.system import SystemSettings
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import Published, model_fingerprint, read_published
 

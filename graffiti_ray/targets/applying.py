@@ -10,14 +10,14 @@ from graffiti_ray.document import Document, Problem, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile
 from graffiti_ray.sources.formats import recognise
+from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
-from graffiti_ray.sources.settings import ReadOptions
-from graffiti_ray.store.as_added import as_added, remember
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.intake import Intake, label_source, put_documents
 from graffiti_ray.store.labels import Label, set_label
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.remembered_options import as_added, remember
 from graffiti_ray.targets import journal
 from graffiti_ray.targets.changes import Change, Target
 from graffiti_ray.targets.journal import Kind, Run

@@ -8,10 +8,10 @@ from graffiti_ray.sources.bookmarks import SHAARLI_NOTE
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import LEARNT
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.queries import is_untagged, stored_query
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
-from graffiti_ray.suggesting import is_untagged, stored_query
-from graffiti_ray.targets.exports import BOOKMARK_SPELLINGS, WRITERS, Entry
+from graffiti_ray.targets.export_formats import BOOKMARK_SPELLINGS, WRITERS, Entry
 from graffiti_ray.targets.planning import BATCH, MOST_TAGS, Planner, Policy, model_of
 from graffiti_ray.targets.writing import note_exported
 

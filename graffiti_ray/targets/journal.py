@@ -5,12 +5,12 @@ from typing import Literal
 from msgspec import Struct, field
 
 from graffiti_ray.document import Origin, fold_tag
-from graffiti_ray.sources.as_added import AsAdded
+from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.intake import label_source
 from graffiti_ray.store.labels import set_label, written_form
-from graffiti_ray.store.shelves import Shelf
+from graffiti_ray.store.subtables import Subtable
 from graffiti_ray.targets.changes import Change, folded
 
 Kind = Literal["markdown", "netscape", "linkding", "export"]
@@ -20,7 +20,9 @@ class Run(Struct, omit_defaults=True):
     kind: Kind
     target: str  # what the user named
     destination: Origin
-    as_added: AsAdded = field(default_factory=AsAdded)  # which field each post has its tags in
+    as_added: FolderOptions = field(
+        default_factory=FolderOptions
+    )  # which field each post has its tags in
     number: int = 0
     time: str = ""
     # For a copy: the digest of its original, and its own if this run created it.
@@ -28,8 +30,8 @@ class Run(Struct, omit_defaults=True):
     created_digest: bytes = b""
 
 
-RUNS = Shelf("run", Run)
-CHANGES = Shelf("change", Change)
+RUNS = Subtable("run", Run)
+CHANGES = Subtable("change", Change)
 
 
 def runs(view: View) -> list[Run]:

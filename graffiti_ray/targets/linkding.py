@@ -6,7 +6,7 @@ from graffiti_ray.identity import url_key
 from graffiti_ray.sources.linkding import Linkding, RefusedError
 from graffiti_ray.store.records import Record
 from graffiti_ray.targets.changes import Change, UnchangedError
-from graffiti_ray.targets.exports import one_word
+from graffiti_ray.targets.export_formats import one_word
 
 
 class LinkdingBookmarks:

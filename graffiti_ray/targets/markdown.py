@@ -8,16 +8,16 @@ from msgspec import Struct
 
 from graffiti_ray.document import Origin
 from graffiti_ray.errors import SourceError
+from graffiti_ray.files import write_atomically
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.formats import MARKDOWN_SUFFIXES
 from graffiti_ray.sources.front_matter import parse_front_matter
 from graffiti_ray.sources.markdown import in_vault
+from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import BadRecordError
-from graffiti_ray.sources.settings import ReadOptions
 from graffiti_ray.store.records import Record
-from graffiti_ray.targets.atomic import write_atomically
 from graffiti_ray.targets.changes import Change, UnchangedError, folded
-from graffiti_ray.targets.exports import one_word
+from graffiti_ray.targets.export_formats import one_word
 from graffiti_ray.targets.front_matter_edits import with_tags
 
 

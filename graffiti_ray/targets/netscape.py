@@ -6,16 +6,16 @@ from hashlib import sha256
 from pathlib import Path
 
 from graffiti_ray.document import Origin
+from graffiti_ray.files import write_atomically
 from graffiti_ray.identity import is_web_url, url_key
 from graffiti_ray.sources.bookmarks import SHAARLI_NOTE, web_address
+from graffiti_ray.sources.cleaning import SURROGATE, distinct_tags
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.netscape import ATTRIBUTE, Anchor, anchors, tag_separator
-from graffiti_ray.sources.settings import ReadOptions
-from graffiti_ray.sources.tidying import SURROGATE, distinct_tags
+from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.store.records import Record
-from graffiti_ray.targets.atomic import write_atomically
 from graffiti_ray.targets.changes import Change, UnchangedError
-from graffiti_ray.targets.exports import attribute, comma_list, one_word, without_commas
+from graffiti_ray.targets.export_formats import attribute, comma_list, one_word, without_commas
 
 
 def file_digest(path: Path) -> bytes:

@@ -11,8 +11,8 @@ from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import Label
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.queries import is_untagged, stored_query
 from graffiti_ray.store.records import Record
-from graffiti_ray.suggesting import is_untagged, stored_query
 from graffiti_ray.targets.changes import Change, folded
 
 Suggest = Callable[[Sequence[Query]], list[list[Suggestion]]]
@@ -135,9 +135,9 @@ def model_of(store: Store, policy: Policy, k: int | None = MOST_TAGS) -> Suggest
 
     @cache
     def tagger() -> Any:
-        from graffiti_ray.models.tagger import Tagger
+        from graffiti_ray.models.tag_model import TagModel
 
-        return Tagger.load(store.path)
+        return TagModel.load(store.path)
 
     return lambda queries: tagger().suggest_batch(
         queries, k=k, model=policy.model, known_only=not policy.new_tags

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from graffiti_ray.errors import UsageError
-from graffiti_ray.sources.settings import ReadOptions
+from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets import journal
 from graffiti_ray.targets.applying import open_target, overlap

@@ -9,8 +9,8 @@ from functools import lru_cache
 from aiohttp import web
 
 from graffiti_ray.errors import UsageError
+from graffiti_ray.settings.serve import ServeSettings
 from graffiti_ray.web.replies import Refusal
-from graffiti_ray.web_settings import ServeSettings
 
 GOOD_TOKEN = re.compile(r"[!-~]{16,}")
 PORT = re.compile(r":\d*$")

@@ -12,11 +12,11 @@ from msgspec import Meta, Struct
 
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import NoModelError, UsageError
-from graffiti_ray.sources.tidying import one_line
+from graffiti_ray.operations.feedback import record_feedback
+from graffiti_ray.sources.cleaning import one_line
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.published import read_published
 from graffiti_ray.store.tag_book import TagBook
-from graffiti_ray.web.feedback import record_feedback
 from graffiti_ray.web.gate import SMALL_BODY
 from graffiti_ray.web.inputs import checked_tags
 from graffiti_ray.web.messages import MAX_K, Feedback

@@ -8,16 +8,16 @@ from msgspec.structs import asdict, replace
 
 from graffiti_ray.document import Document
 from graffiti_ray.errors import NoModelError, UsageError
+from graffiti_ray.operations.feedback import record_feedback
+from graffiti_ray.operations.status import Summary
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.published import read_published
-from graffiti_ray.store.summary import Summary
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.web import messages as m
 from graffiti_ray.web.commands import Command, CommandName
-from graffiti_ray.web.feedback import record_feedback
+from graffiti_ray.web.endpoints import Operation
 from graffiti_ray.web.inputs import checked_tags
 from graffiti_ray.web.model import Options
-from graffiti_ray.web.operations import Operation
 from graffiti_ray.web.replies import Refusal
 from graffiti_ray.web.review_queue import QueueSearch
 from graffiti_ray.web.service import Service

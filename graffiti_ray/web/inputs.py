@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import document_key, is_web_url
-from graffiti_ray.sources.settings import SourceSettings
-from graffiti_ray.sources.tidying import distinct_tags
+from graffiti_ray.settings.crawl import FetchSettings
+from graffiti_ray.settings.sources import SourceSettings
+from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.store.layout import Store
 from graffiti_ray.web.messages import Content
 from graffiti_ray.web.replies import overloaded

@@ -15,7 +15,7 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import PUBLISHED_FILE
 
 if TYPE_CHECKING:
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.operations.tagger import Tagger
 
 # Handing work to a thread costs more than scoring a blog post, so the event loop itself
 # scores up to this much between two looks at the network.
@@ -120,7 +120,7 @@ class ServedModel:
         return status.st_ino, status.st_mtime_ns
 
     def _load(self) -> Tagger:
-        from graffiti_ray.models.tagger import Tagger  # numpy loads once the port is open
+        from graffiti_ray.operations.tagger import Tagger  # numpy loads once the port is open
 
         tagger = Tagger.load(self._store.model_path.resolve())
         tagger.suggest("warm up")

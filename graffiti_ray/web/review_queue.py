@@ -11,15 +11,15 @@ from msgspec.structs import replace
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.store.documents import View
+from graffiti_ray.store.queries import is_untagged, stored_query
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
-from graffiti_ray.suggesting import is_untagged, stored_query
-from graffiti_ray.web.collection import Survey
 from graffiti_ray.web.messages import HeldTag, QueueItem, QueuePage, QueueRequest
 from graffiti_ray.web.replies import Refusal
+from graffiti_ray.web.store_cache import Survey
 
 if TYPE_CHECKING:
-    from graffiti_ray.models.tagger import Tagger
+    from graffiti_ray.operations.tagger import Tagger
 
 PAGE_SIZE = 20
 SEARCH_SECONDS = 0.5  # for one page, however big the collection

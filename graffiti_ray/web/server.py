@@ -10,18 +10,18 @@ from collections.abc import Callable
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.errors import GraffitiError
+from graffiti_ray.settings.crawl import FetchSettings
+from graffiti_ray.settings.serve import ServeSettings
 from graffiti_ray.store.layout import Store
 from graffiti_ray.web import annif, page
 from graffiti_ray.web.access import check_exposure
 from graffiti_ray.web.api import OPERATIONS
 from graffiti_ray.web.catching_up import catch_up
+from graffiti_ray.web.endpoints import describe
 from graffiti_ray.web.gate import Gate
-from graffiti_ray.web.operations import describe
 from graffiti_ray.web.replies import json_reply
 from graffiti_ray.web.service import SERVICE, Service
-from graffiti_ray.web_settings import ServeSettings
 
 OPENAPI_PATH = "/api/openapi.json"
 BACKLOG = 1024

@@ -7,17 +7,17 @@ from typing import TypeVar
 
 from aiohttp import web
 
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.document import Document
+from graffiti_ray.settings.crawl import FetchSettings
+from graffiti_ray.settings.serve import ServeSettings
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.queries import document_query
 from graffiti_ray.store.tag_book import TagBook
-from graffiti_ray.suggesting import document_query
-from graffiti_ray.web.collection import Collection
 from graffiti_ray.web.commands import Commands
 from graffiti_ray.web.inputs import Inputs
 from graffiti_ray.web.model import Options, ServedModel, Suggestions
-from graffiti_ray.web_settings import ServeSettings
+from graffiti_ray.web.store_cache import Collection
 
 Result = TypeVar("Result")
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from graffiti_ray.crawl.fetcher import Fetcher
-from graffiti_ray.crawl.settings import FetchSettings
+from graffiti_ray.settings.crawl import FetchSettings
 from tests.support.cli import posts
 from tests.support.site import Site
 

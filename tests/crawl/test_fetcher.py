@@ -7,9 +7,9 @@ from aiohttp import web
 
 from graffiti_ray.crawl.direct import fill_pages, read_urls
 from graffiti_ray.crawl.english import is_english_domain
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.document import Document, Problem
-from graffiti_ray.sources.settings import SourceSettings
+from graffiti_ray.settings.crawl import FetchSettings
+from graffiti_ray.settings.sources import SourceSettings
 
 
 def pdf(text):

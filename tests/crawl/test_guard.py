@@ -8,8 +8,8 @@ import pytest
 from graffiti_ray.crawl import guard
 from graffiti_ray.crawl.addresses import Allowance
 from graffiti_ray.crawl.fetcher import Fetcher
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.errors import UsageError
+from graffiti_ray.settings.crawl import FetchSettings
 
 PRIVATE = (
     "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 0.0.0.0 224.0.0.1"

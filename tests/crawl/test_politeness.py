@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from graffiti_ray.crawl.fetcher import Fetcher
 from graffiti_ray.crawl.permits import LEASE_S, Claim, Notes, PermitBook, PermitHolder
-from graffiti_ray.crawl.settings import FetchSettings
 from graffiti_ray.crawl.sites import Sites
+from graffiti_ray.settings.crawl import FetchSettings
 
 
 def pages(site, count, host=0):

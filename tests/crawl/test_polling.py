@@ -7,12 +7,12 @@ import pytest
 from graffiti_ray.crawl import feed_work
 from graffiti_ray.crawl.client import Client
 from graffiti_ray.crawl.polling import pause_after, poll_feed
-from graffiti_ray.crawl.settings import CrawlSettings
 from graffiti_ray.crawl.templates import feed_url
 from graffiti_ray.errors import UsageError
-from graffiti_ray.settings import Settings
+from graffiti_ray.settings.crawl import CrawlSettings
+from graffiti_ray.settings.file import Settings
 from graffiti_ray.store.follows import FeedState, Follow
-from graffiti_ray.system.orders import Orders
+from graffiti_ray.store.orders import Orders
 from tests.support.cli import posts
 from tests.support.site import Site
 
@@ -154,7 +154,7 @@ def test_a_poll_that_cannot_be_stored_is_not_fetched_again(site, monkeypatch):
         client = Client(orders.settings.fetch)
         work, faults = feed_work.FeedWork(client, services), set()
         while services.put_poll.await_count < 4:
-            work.obey(orders)
+            work.reconcile(orders)
             faults.add(work.fault)
             await asyncio.sleep(0.01)
         await client.close()

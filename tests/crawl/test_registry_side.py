@@ -5,17 +5,17 @@ from itertools import permutations
 
 import pytest
 
-from graffiti_ray.crawl import following
+from graffiti_ray.crawl import following, link_queue
+from graffiti_ray.crawl.feed_polls import Poll
+from graffiti_ray.crawl.link_queue import PAGES_PER_SITE, Share
+from graffiti_ray.crawl.live_score import note_unread_feeds, tally_predictions
+from graffiti_ray.crawl.pages import FIRST_PAUSE_S, retry_dead_links, waiting_links
+from graffiti_ray.crawl.registry import CrawlRegistry, FetchedPage
 from graffiti_ray.document import Document
-from graffiti_ray.evaluation.live import note_unread_feeds, tally_predictions
-from graffiti_ray.evaluation.metrics import Tally
-from graffiti_ray.store import link_queue, work
-from graffiti_ray.store.crawl_desk import CrawlDesk, Result
+from graffiti_ray.models.tally import Tally
 from graffiti_ray.store.documents import DocumentStore
-from graffiti_ray.store.feed_polls import Poll
 from graffiti_ray.store.follows import FeedState
-from graffiti_ray.store.link_queue import PAGES_PER_SITE, Share
-from graffiti_ray.store.pages import FIRST_PAUSE_S, retry_dead_links, waiting_links
+from graffiti_ray.store.pending import next_pending, point_to_shard
 from graffiti_ray.store.predictions import Prediction, put_predictions, to_predict
 from graffiti_ray.store.records import Fetch
 
@@ -27,7 +27,7 @@ URL = "https://a.test/1"
 class Registry:
     def __init__(self, path):
         self.documents = DocumentStore(path)
-        self.desk = CrawlDesk(self.documents)
+        self.desk = CrawlRegistry(self.documents)
         self.edit(following.add_feeds, [(tag, f"https://feeds.test/{tag}", ()) for tag in TAGS])
 
     def edit(self, function, *arguments):
@@ -44,17 +44,17 @@ class Registry:
         return self.desk.exchange_links(results, share, held or {})
 
     def finish(self, job, *fetch, text=""):
-        return self.deal(results=[Result(job.links, Fetch(*fetch), "", text)])
+        return self.deal(results=[FetchedPage(job.links, Fetch(*fetch), "", text)])
 
     def tokenise(self, version, verdicts):
         """As a worker with this one model would. Gives what it was asked to predict."""
         with self.documents.editing() as edit:
-            leased = work.lease(edit, 0, 1, 0)
-            wanted = to_predict(edit, leased)
-            asked = [d for d in leased if wanted.get(d.id) in (0, version)]
+            documents = next_pending(edit, 0, 1, 0)
+            wanted = to_predict(edit, documents)
+            asked = [d for d in documents if wanted.get(d.id) in (0, version)]
             made = {d.id: Prediction(version, d.digest, verdicts) for d in asked}
-            put_predictions(edit, [d.id for d in leased], made)
-            work.point_to_shard(edit, "shard", [(d.id, d.digest) for d in leased])
+            put_predictions(edit, [d.id for d in documents], made)
+            point_to_shard(edit, "shard", [(d.id, d.digest) for d in documents])
         return wanted
 
     def stored(self):
@@ -101,7 +101,7 @@ def test_a_big_site_leaves_room_for_the_others(registry):
     jobs = registry.deal()
     assert len(jobs) == PAGES_PER_SITE + 1
     held = {"big.test": {job.links[0].id for job in jobs[1:-1]}, "a.test": {jobs[-1].links[0].id}}
-    more = registry.deal(held=held, results=[Result(jobs[0].links, Fetch("ok"), "", "Text")])
+    more = registry.deal(held=held, results=[FetchedPage(jobs[0].links, Fetch("ok"), "", "Text")])
     assert [job.url for job in more] == [f"https://big.test/{PAGES_PER_SITE}"]
 
 

@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 from graffiti_ray.evaluation.metrics import (
     CUTOFFS,
     Bin,
-    Tally,
     calibration,
     document_metrics,
     ranking_metrics,
-    tally_tags,
 )
+from graffiti_ray.models.tally import Tally, tally_tags
 
 TAGS = st.sampled_from("abcdefghijklmnopqrst")
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from actors.private_ray import read_ray_info
+from actors.runtime.private_ray import read_ray_info
+from graffiti_ray.operations.status import summarise
 from graffiti_ray.store.layout import Store, create_store
-from graffiti_ray.store.summary import summarise
 from tests.support.cli import graffiti, json_lines, wait_for
 
 

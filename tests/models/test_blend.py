@@ -11,10 +11,10 @@ from graffiti_ray.arrays import Rows
 from graffiti_ray.models.blend import ridge, routing
 from graffiti_ray.models.blend.network import Network
 from graffiti_ray.models.blend.tuning import gradients
-from graffiti_ray.models.settings import ModelSettings
 from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.models.training import train_model
+from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.tokenizer import split_words
 from tests.models.topics import topic_posts
 from tests.support.corpus import build_corpus, train_tagger

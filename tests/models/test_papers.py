@@ -12,7 +12,7 @@ from graffiti_ray.models.batch import NEW, Batch
 from graffiti_ray.models.papers.calibration import fit_calibration, logistic
 from graffiti_ray.models.papers.training import train_atr, train_term_models
 from graffiti_ray.models.preparation import prepare
-from graffiti_ray.models.settings import ModelSettings
+from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.tokenizer import document_words
 from graffiti_ray.text.tokens import number_words
 from tests.support.corpus import build_corpus

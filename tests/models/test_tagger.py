@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graffiti_ray.errors import NoModelError, StoreError, UsageError
-from graffiti_ray.models.settings import ModelSettings
+from graffiti_ray.models.suggester import worth_showing
 from graffiti_ray.models.suggestion import MODEL_NAMES, Query
-from graffiti_ray.models.tagger import Tagger, worth_showing
+from graffiti_ray.operations.tagger import Tagger
+from graffiti_ray.settings.models import ModelSettings
 from tests.models.topics import topic_posts
 from tests.support.corpus import build_corpus, train_tagger
 
@@ -148,7 +149,7 @@ def test_wrong_options_are_usage_errors(tagger, options):
 
 def test_suggesting_imports_nothing_heavy(directory):
     script = (
-        "import sys; from graffiti_ray.models.tagger import Tagger;"
+        "import sys; from graffiti_ray.operations.tagger import Tagger;"
         "Tagger.load(sys.argv[1]).suggest('dough', explain=True);"
         "assert not {'scipy', 'ray', 'rjieba', 'stopwordsiso'} & set(sys.modules)"
     )

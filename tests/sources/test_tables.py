@@ -4,7 +4,7 @@ import pytest
 
 from graffiti_ray.document import Concept, Document
 from graffiti_ray.errors import SourceError
-from graffiti_ray.sources.settings import SourceSettings
+from graffiti_ray.settings.sources import SourceSettings
 from tests.support.sources import documents, hints, items, problems, saved
 
 RYE = Document("https://a.test", "Rye", tags=["baking", "cast iron"], date="2024-01-31")
@@ -57,7 +57,7 @@ def test_faults_name_their_line(tmp_path):
 
 
 def test_another_column_can_hold_the_tags(tmp_path):
-    path = saved(tmp_path / "a.csv", "title,My Shelf\nA,x\n")
+    path = saved(tmp_path / "a.csv", "title,My Subtable\nA,x\n")
     assert "--tag-field" in hints(path)
     assert documents(path, tag_field="my shelf")[0].tags == ["x"]
 

@@ -3,12 +3,12 @@ import time
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from graffiti_ray.crawl.pages import put_page, waiting_links
 from graffiti_ray.document import Document
 from graffiti_ray.store.checking import check_documents
 from graffiti_ray.store.intake import remove_documents
-from graffiti_ray.store.pages import put_page, waiting_links
+from graffiti_ray.store.pending import next_pending, point_to_shard
 from graffiti_ray.store.records import Fetch
-from graffiti_ray.store.work import lease, point_to_shard
 
 URL = "https://a.test/post"
 
@@ -89,19 +89,21 @@ def test_a_dead_link_waits_ever_longer_and_a_page_outlasts_its_bookmark(registry
 def test_words_of_an_outdated_text_are_refused(registry):
     registry.read([Document(URL, page="first")])
     with registry.documents.reading() as view:
-        (first,) = lease(view, 0, 1, 0)
+        (first,) = next_pending(view, 0, 1, 0)
     registry.read([Document(URL, page="second")])
     with registry.documents.editing() as edit:
         point_to_shard(edit, "head/0", [(first.id, first.digest)])
-        (second,) = lease(edit, 0, 1, 0)
+        (second,) = next_pending(edit, 0, 1, 0)
         point_to_shard(edit, "head/0", [(second.id, second.digest)])
-        assert lease(edit, 0, 1, 0) == []
+        assert next_pending(edit, 0, 1, 0) == []
 
 
 def test_each_pending_document_is_dealt_to_one_worker(registry):
     registry.read([Document(page=str(number)) for number in range(10)])
     with registry.documents.reading() as view:
-        dealt = [[document.id for document in lease(view, worker, 3, 0)] for worker in range(3)]
+        dealt = [
+            [document.id for document in next_pending(view, worker, 3, 0)] for worker in range(3)
+        ]
     assert dealt == [[0, 3, 6, 9], [1, 4, 7], [2, 5, 8]]
 
 

@@ -1,5 +1,5 @@
 from graffiti_ray.document import Document
-from graffiti_ray.suggesting import document_query
+from graffiti_ray.store.queries import document_query
 
 URL = "https://a.test/post"
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.corpus import Corpus, InlinePool
-from graffiti_ray.models.settings import ModelSettings
-from graffiti_ray.models.tagger import Tagger
 from graffiti_ray.models.training import train_model
+from graffiti_ray.operations.tagger import Tagger
+from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.tokenizer import document_words
 
 Plain = Mapping[str, Any]  # any of url, title, text, tags and date

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graffiti_ray.settings import SystemSettings
+from graffiti_ray.settings.system import SystemSettings
 from graffiti_ray.store.published import Published
 from graffiti_ray.system.placement import Host, place_workers
 from graffiti_ray.system.retraining import RetrainPolicy
@@ -13,15 +13,17 @@ def tags(count):
     return [f"tag{number:03}" for number in range(count)]
 
 
-def owners(seats):
-    return {tag: seat.shard for seat in seats for tag in seat.tags}
+def owners(assignments):
+    return {tag: assignment.shard for assignment in assignments for tag in assignment.tags}
 
 
 def test_each_tag_has_a_worker_up_to_the_cap_and_then_they_share():
-    seats = place_workers(HOSTS[:1], tags(8), SystemSettings(), [])
-    assert [seat.name for seat in seats] == [f"TagWorker[{tag}]" for tag in tags(8)]
-    seats = place_workers(HOSTS[:1], tags(139), SystemSettings(), [])
-    assert sorted({len(seat.tags) for seat in seats}) == [17, 18]
+    assignments = place_workers(HOSTS[:1], tags(8), SystemSettings(), [])
+    assert [assignment.name for assignment in assignments] == [
+        f"TagWorker[{tag}]" for tag in tags(8)
+    ]
+    assignments = place_workers(HOSTS[:1], tags(139), SystemSettings(), [])
+    assert sorted({len(assignment.tags) for assignment in assignments}) == [17, 18]
     assert len(place_workers(HOSTS[:1], tags(139), SystemSettings(worker_per_tag=True), [])) == 139
 
 
@@ -41,13 +43,17 @@ def test_a_new_tag_moves_no_other():
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 40)), min_size=1, max_size=4))
 def test_every_tag_has_one_owner_hosts_share_evenly_and_a_plan_is_stable(history):
-    seats = []
+    assignments = []
     for hosts, count in history:
-        seats = place_workers(HOSTS[:hosts], tags(count), SystemSettings(), seats)
-        assert sorted(tag for seat in seats for tag in seat.tags) == tags(count)
-        loads = [sum(len(s.tags) for s in seats if s.host == host.name) for host in HOSTS[:hosts]]
+        assignments = place_workers(HOSTS[:hosts], tags(count), SystemSettings(), assignments)
+        assert sorted(tag for assignment in assignments for tag in assignment.tags) == tags(count)
+        loads = [
+            sum(len(s.tags) for s in assignments if s.host == host.name) for host in HOSTS[:hosts]
+        ]
         assert max(loads) - min(loads) <= 1
-        assert place_workers(HOSTS[:hosts], tags(count), SystemSettings(), seats) == seats
+        assert (
+            place_workers(HOSTS[:hosts], tags(count), SystemSettings(), assignments) == assignments
+        )
 
 
 def test_retraining_waits_for_enough_change_or_for_quiet():

@@ -5,9 +5,9 @@ import pytest
 from graffiti_ray.cli.write_back import Asking, apply_tags, undo_run
 from graffiti_ray.document import Document
 from graffiti_ray.sources.reading import ReadOptions, open_source
-from graffiti_ray.store.as_added import as_added, remember
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
 from graffiti_ray.store.layout import Store, create_store
+from graffiti_ray.store.remembered_options import as_added, remember
 from graffiti_ray.targets.planning import Policy
 from tests.support.cli import graffiti, posts, write_jsonl
 

@@ -1,7 +1,7 @@
 """The options that a source was added with hold until others are given."""
 
-from graffiti_ray.store.as_added import as_added
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.remembered_options import as_added
 from tests.support.cli import graffiti, json_lines
 from tests.support.sources import documents, saved
 

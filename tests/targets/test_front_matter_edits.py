@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.sources.front_matter import parse_front_matter
 from graffiti_ray.sources.records import BadRecordError
-from graffiti_ray.sources.tidying import distinct_tags
 from graffiti_ray.targets.changes import folded
 from graffiti_ray.targets.front_matter_edits import with_tags
 

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 import pytest
 
 from graffiti_ray.errors import UsageError
+from graffiti_ray.settings.serve import ServeSettings
 from graffiti_ray.web.access import check_exposure
-from graffiti_ray.web_settings import ServeSettings
 from tests.support.cli import graffiti, wait_for
 from tests.support.serving import BREAD, NO_TRAINING, refusal, serving
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graffiti_ray.document import Document, fold_tag
-from graffiti_ray.web.feedback import record_feedback
+from graffiti_ray.operations.feedback import record_feedback
 from graffiti_ray.web.messages import Feedback
 from tests.support.filled_store import filled_store
 

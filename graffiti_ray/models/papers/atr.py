@@ -7,7 +7,7 @@ from graffiti_ray.arrays import Rows, find, group, run_starts
 from graffiti_ray.models.batch import NEW, Batch, Evidence, Examples, Ranking
 from graffiti_ray.models.papers.calibration import Calibration, logistic
 from graffiti_ray.models.papers.terms import content_tokens
-from graffiti_ray.models.settings import ModelSettings
+from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.lexicon import NUMBER
 
 _MOST_NEIGHBOURS = 500  # of one Tag-In tag, so that time does not grow with the collection

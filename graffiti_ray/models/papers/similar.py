@@ -9,7 +9,7 @@ from graffiti_ray.arrays import Rows, largest
 from graffiti_ray.models.batch import Batch, Evidence, Examples, Ranking
 from graffiti_ray.models.papers.calibration import Calibration
 from graffiti_ray.models.papers.terms import Vocabulary
-from graffiti_ray.models.settings import ModelSettings
+from graffiti_ray.settings.models import ModelSettings
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

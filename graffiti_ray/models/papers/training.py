@@ -11,7 +11,7 @@ from graffiti_ray.models.papers.calibration import fit_calibration
 from graffiti_ray.models.papers.graffiti import GraffitiModel
 from graffiti_ray.models.papers.similar import SimilarModel
 from graffiti_ray.models.papers.terms import count_terms
-from graffiti_ray.models.settings import ModelSettings
+from graffiti_ray.settings.models import ModelSettings
 
 _MOST_HELD_OUT = 300
 _CALIBRATED_RANKS = 15

@@ -1,0 +1,19 @@
+"""The [models] section of graffiti.toml."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+Positive = Annotated[int, Meta(ge=1)]
+Count = Annotated[int, Meta(ge=0)]
+
+
+class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    # How far from 0.5 a score must be for a "yes" or a "no".
+    verdict_margin: Annotated[float, Meta(ge=0, le=0.5)] = 0.15
+    max_tags: Count = 0  # learn only this many of the commonest tags; 0 for all
+    min_term_documents: Positive = 10
+    tag_in: Positive = 9
+    tag_out: Count = 6
+    svd_rank: Count = 0  # 0 for the full rank
+    neighbours: Positive = 15

@@ -1,0 +1,22 @@
+"""The [system] section of graffiti.toml."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0)]
+
+
+class SystemSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    address: str | None = None  # of a Ray cluster; without it, commands start a private Ray
+    workers: Count | None = None  # TagWorkers on each host; by default, by cores and tags
+    max_workers: Count | None = None  # on each host; by default, by cores and memory
+    worker_per_tag: bool = False  # whatever max_workers says
+    collators: Count | None = None  # on each host; by default, by cores
+    pins: dict[str, str] = {}  # followed tag -> a host's address, or "head"
+    auto_train: bool = True  # while started
+    retrain_share: Annotated[float, Meta(ge=0)] = 0.05  # of the documents must have changed
+    retrain_quiet_s: Seconds = 60  # or any have, and then none for this long
+    dashboard_port: Annotated[int, Meta(ge=1, le=65535)] | None = None  # the first free from 8265
+    deadline_s: Seconds = 300  # how long a command waits for a system that makes no progress

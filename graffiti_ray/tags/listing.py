@@ -1,0 +1,39 @@
+"""The store's tags, with their rules and how well each is predicted."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from graffiti_ray.document import fold_tag
+from graffiti_ray.store.documents import View
+from graffiti_ray.tags.usage import TagUse, tag_uses
+
+
+class TagRow(Struct, frozen=True):
+    tag: str
+    documents: int
+    tested: int  # held-out documents that carry it
+    found: float | None  # the share of those where it was among the first five suggestions
+    ignored: bool
+    merged: list[str]  # the tags that it stands for, folded
+
+
+def list_tags(view: View, held_out: Mapping[str, tuple[int, int]]) -> list[TagRow]:
+    """Commonest first. A tag with a rule is listed even if no document has it."""
+    book = view.book()
+    uses, ignored = tag_uses(view, book), set(book.ignored)
+    figures = {fold_tag(tag): counts for tag, counts in held_out.items()}
+    merged = defaultdict(list)
+    for tag in sorted(book.merges):
+        into = book.merged(tag)
+        merged[fold_tag(into)].append(tag)
+        uses.setdefault(fold_tag(into), TagUse(into))
+    for tag in book.ignored:
+        uses.setdefault(tag, TagUse(tag))
+    rows = []
+    for tag, use in uses.items():
+        tested, found = (0, 0) if tag in ignored else figures.get(tag, (0, 0))
+        share = round(found / tested, 4) if tested else None
+        rows.append(TagRow(use.tag, len(use.documents), tested, share, tag in ignored, merged[tag]))
+    return rows
