@@ -1,72 +1,146 @@
-"""Writing people's decisions to the registry."""
+"""People's decisions on documents' tags, by one rule for every door."""
 
 import time
-from typing import Literal
+from collections.abc import Iterable, Sequence
 
-from graffiti_ray.document import Document, Origin, fold_tag
+from msgspec import Struct
+from msgspec.structs import replace
+
+from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import document_key
-from graffiti_ray.store.corrections import review
-from graffiti_ray.store.documents import Edit
-from graffiti_ray.store.intake import Intake, put_documents
-from graffiti_ray.store.labels import REVIEW
+from graffiti_ray.settings.sources import SourceSettings
+from graffiti_ray.sources.cleaning import distinct_tags
+from graffiti_ray.store import corrections
+from graffiti_ray.store.corrections import Decision
+from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
-from graffiti_ray.web.messages import Feedback, Receipt
-from graffiti_ray.web.replies import Refusal
 
-ORIGIN = Origin("once", "HTTP API")
+
+class UnknownDocumentError(UsageError):
+    """No live document has that ID."""
+
+
+class Feedback(Struct):
+    """Decisions on one document. `clear` takes earlier ones back."""
+
+    # A stored document's ID or name (URL or path), or a document, which is stored if it is new.
+    document: int | str | Document
+    accept: Sequence[str] = ()
+    reject: Sequence[str] = ()
+    clear: Sequence[str] = ()
+
+
+class Receipt(Struct):
+    id: int
+    name: str
+    tags: list[str]  # that the document teaches now
+    rejected: list[str]
+    stored: bool  # False if it was stored only for decisions, and none is left
+    undo: Feedback
+
+
+def give_feedback(store: Store, entries: Sequence[Feedback]) -> list[Receipt]:
+    """On return all of it is on disk; on an error, none."""
+    with store.documents.editing() as edit:
+        book, settings = edit.book(), store.settings.sources
+        for entry in entries:
+            _require_topics(book, checked_tags(entry.accept, settings))
+        return [record_feedback(edit, book, entry, settings) for entry in entries]
+
+
+def take_back(store: Store, name: str, tags: Sequence[str], decision: Decision) -> Receipt:
+    """Clear decisions, unless one of them was never made."""
+    with store.documents.editing() as edit:
+        record, book = edit.find(name), edit.book()
+        decided = corrections.decisions(record, book)
+        for tag in checked_tags(tags, store.settings.sources):
+            if decided.get(fold_tag(book.shown(tag))) != decision:
+                raise UsageError(f"“{tag}” was not {decision} for {name}: nothing to undo.")
+        return record_feedback(edit, book, Feedback(record.id, clear=tags), store.settings.sources)
 
 
 def record_feedback(
-    edit: Edit, book: TagBook, feedback: Feedback, document: Document | None
+    edit: Edit, book: TagBook, feedback: Feedback, settings: SourceSettings
 ) -> Receipt:
-    """`document` is what the feedback describes, unless it has an ID."""
-    decisions: dict[Literal["accepted", "rejected"] | None, list[str]] = {
-        "accepted": feedback.accept,
-        "rejected": feedback.reject,
-        None: feedback.clear,
-    }
-    named = [{fold_tag(book.shown(tag)) for tag in tags} for tags in decisions.values()]
+    """Within a transaction, which an error must end. Also takes tags that are not learnt."""
+    accept, reject, clear = (
+        checked_tags(tags, settings) for tags in (feedback.accept, feedback.reject, feedback.clear)
+    )
+    named = [{fold_tag(book.shown(tag)) for tag in tags} for tags in (accept, reject, clear)]
+    if not any(named):
+        raise UsageError("Name a tag to `accept`, `reject` or `clear`.")
     if len(set().union(*named)) < sum(map(len, named)):
         raise UsageError("Name a tag in only one of `accept`, `reject` and `clear`.")
-    record = _find(edit, feedback.id) if document is None else _keep(edit, document)
-    undo = _undoing(record, book, [tag for tags in decisions.values() for tag in tags])
-    for state, tags in decisions.items():
-        if tags:
-            review(edit, record, tags, state)
-    return Receipt(record.id, book.topics(record), undo)
+    record = _find_or_store(edit, feedback.document)
+    undo = _undoing(record, book, [*accept, *reject, *clear])
+    corrections.decide(edit, book, record, {"accepted": accept, "rejected": reject, None: clear})
+    if accept and len(record.learnt_tags()) > settings.max_tags:
+        raise _too_many_tags(settings)
+    stored = not corrections.is_left_over(record)
+    if not stored:
+        undo.document = replace(edit.document(record), tags=[], states={})
+        corrections.discard(edit, record)
+    rejected = [label.tag for label in book.labels(record).values() if label.state == "rejected"]
+    return Receipt(record.id, record.name, book.topics(record), rejected, stored, undo)
 
 
-def _find(edit: Edit, id: int | None) -> Record:
-    record = None if id is None else edit.record(id)
+def checked_tags(tags: Iterable[str], settings: SourceSettings) -> list[str]:
+    """Tidied and limited like the tags that a source gives."""
+    tags = list(tags)
+    if len(tags) > settings.max_tags:
+        raise _too_many_tags(settings)
+    for tag in tags:
+        if len(tag) > settings.max_tag_length:
+            limit = settings.max_tag_length
+            raise UsageError(
+                f"A tag can have up to {limit} characters (the setting max_tag_length)."
+            )
+        if not distinct_tags([tag]):
+            raise UsageError("A tag cannot be empty.")
+    return distinct_tags(tags)
+
+
+def live_record(view: View, id: int) -> Record:
+    record = view.record(id)
     if record is None or record.state != "live":
-        raise Refusal(404, f"No stored document has the ID {id}.")
+        raise UnknownDocumentError(f"No stored document has the ID {id}.")
     return record
 
 
-def _keep(edit: Edit, document: Document) -> Record:
-    """The stored document, whose text a request never replaces, or else a new one."""
+def _too_many_tags(settings: SourceSettings) -> UsageError:
+    return UsageError(f"A document can have up to {settings.max_tags} tags (the setting max_tags).")
+
+
+def _require_topics(book: TagBook, tags: Iterable[str]) -> None:
+    for tag in tags:
+        if fold_tag(book.shown(tag)) in book.ignored:
+            raise UsageError(f"“{tag}” is ignored: see `graffiti tags ignore --undo`.")
+        if not book.is_topic(book.shown(tag)):
+            raise UsageError(f"“{tag}” is not in the vocabulary.")
+
+
+def _find_or_store(edit: Edit, document: int | str | Document) -> Record:
+    """Feedback never replaces the text of a stored document."""
+    if isinstance(document, int):
+        return live_record(edit, document)
+    if isinstance(document, str):
+        return edit.find(document)
     record = edit.by_key(document_key(document))
     if record and record.state == "live":
         return record
-    document.date = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    [(record, _)] = put_documents(edit, Intake(ORIGIN, edit.next_version()), [document])
-    return record
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return corrections.store_for_review(edit, replace(document, date=document.date or now))
 
 
 def _undoing(record: Record, book: TagBook, tags: list[str]) -> Feedback:
-    reading, holding = record.readings.get(REVIEW), book.labels(record)
-    decided = (
-        {fold_tag(book.shown(label.tag)): label for label in reading.labels} if reading else {}
-    )
-    undo = Feedback(id=record.id)
+    decided, holding = corrections.decisions(record, book), book.labels(record)
+    restored: dict[Decision | None, list[str]] = {"accepted": [], "rejected": [], None: []}
     for tag in tags:
         folded = fold_tag(book.shown(tag))
         earlier = decided.get(folded)
         # A decision that a source has since overruled must not come back as the latest.
-        if earlier is None or earlier.state != holding[folded].state:
-            undo.clear.append(tag)
-        else:
-            (undo.accept if earlier.state == "accepted" else undo.reject).append(tag)
-    return undo
+        restored[earlier if earlier and earlier == holding[folded].state else None].append(tag)
+    return Feedback(record.id, *restored.values())

@@ -12,14 +12,13 @@ from msgspec import Meta, Struct
 
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import NoModelError, UsageError
-from graffiti_ray.operations.feedback import record_feedback
+from graffiti_ray.operations.feedback import Feedback, record_feedback
 from graffiti_ray.sources.cleaning import one_line
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.published import read_published
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.web.gate import SMALL_BODY
-from graffiti_ray.web.inputs import checked_tags
-from graffiti_ray.web.messages import MAX_K, Feedback
+from graffiti_ray.web.messages import MAX_K
 from graffiti_ray.web.model import Options
 from graffiti_ray.web.replies import Refusal, json_reply, read_body, read_fields, read_json
 from graffiti_ray.web.service import SERVICE, Service
@@ -129,8 +128,8 @@ async def learn(request: web.Request) -> web.Response:
                 tag_of(edit, book, subject.uri, one_line(subject.label or ""), spellings)
                 for subject in example.subjects
             ]
-            tags = checked_tags(named, service.store.settings.sources)
-            record_feedback(edit, book, Feedback(accept=tags), _document(example))
+            feedback = Feedback(_document(example), accept=named)
+            record_feedback(edit, book, feedback, service.store.settings.sources)
 
     await service.write(record)
     return web.Response(status=204)

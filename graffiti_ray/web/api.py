@@ -8,15 +8,12 @@ from msgspec.structs import asdict, replace
 
 from graffiti_ray.document import Document
 from graffiti_ray.errors import NoModelError, UsageError
-from graffiti_ray.operations.feedback import record_feedback
+from graffiti_ray.operations.feedback import Feedback, checked_tags, give_feedback
 from graffiti_ray.operations.status import Summary
-from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.published import read_published
-from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.web import messages as m
 from graffiti_ray.web.commands import Command, CommandName
 from graffiti_ray.web.endpoints import Operation
-from graffiti_ray.web.inputs import checked_tags
 from graffiti_ray.web.model import Options
 from graffiti_ray.web.replies import Refusal
 from graffiti_ray.web.review_queue import QueueSearch
@@ -56,23 +53,32 @@ async def feedback(service: Service, request: m.Feedback) -> m.Receipt:
 
 async def feedback_batch(service: Service, request: m.FeedbackBatch) -> m.Receipts:
     """Feedback on many documents: all of it is stored, or none."""
-    entries = [_checked_feedback(service, entry) for entry in request.documents]
-    unnumbered = [entry for entry in entries if entry.id is None]
+    unnumbered = [entry for entry in request.documents if entry.id is None]
+    for entry in unnumbered:
+        _require_content(entry)
     described = iter(await service.inputs.read(unnumbered, stored_texts=False))
+    entries = [
+        Feedback(
+            replace(next(described).document, private=e.private) if e.id is None else e.id,
+            e.accept,
+            e.reject,
+            e.clear,
+        )
+        for e in request.documents
+    ]
+    receipts = await service.search(lambda: give_feedback(service.store, entries))
+    return m.Receipts([m.Receipt(r.id, r.tags, _message(r.undo)) for r in receipts])
 
-    def record(edit: Edit, book: TagBook) -> m.Receipts:
-        receipts = []
-        for entry in entries:
-            for tag in entry.accept:
-                if not book.is_topic(book.shown(tag)):
-                    raise UsageError(f"“{tag}” is an ignored tag, or not in the vocabulary.")
-            document = None
-            if entry.id is None:
-                document = replace(next(described).document, private=entry.private)
-            receipts.append(record_feedback(edit, book, entry, document))
-        return m.Receipts(receipts)
 
-    return await service.write(record)
+def _message(feedback: Feedback) -> m.Feedback:
+    message, document = m.Feedback(), feedback.document
+    if isinstance(document, Document):
+        message = m.Feedback(document.url, document.title, document.text, private=document.private)
+    elif isinstance(document, int):
+        message.id = document
+    message.accept, message.reject = list(feedback.accept), list(feedback.reject)
+    message.clear = list(feedback.clear)
+    return message
 
 
 async def health(service: Service) -> m.Health:
@@ -144,18 +150,6 @@ def _require_content(content: m.Content) -> None:
         part.strip() for part in (content.url or "", content.title, content.text, content.html)
     ):
         raise UsageError("Describe the document with `text`, `html`, `url` or `title`.")
-
-
-def _checked_feedback(service: Service, entry: m.Feedback) -> m.Feedback:
-    if entry.id is None:
-        _require_content(entry)
-    if not (entry.accept or entry.reject or entry.clear):
-        raise UsageError("Name a tag to `accept`, `reject` or `clear`.")
-    accept, reject, clear = (
-        checked_tags(tags, service.store.settings.sources)
-        for tags in (entry.accept, entry.reject, entry.clear)
-    )
-    return replace(entry, accept=accept, reject=reject, clear=clear)
 
 
 OPERATIONS = [

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,8 +11,6 @@ from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import document_key, is_web_url
 from graffiti_ray.settings.crawl import FetchSettings
-from graffiti_ray.settings.sources import SourceSettings
-from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.store.layout import Store
 from graffiti_ray.web.messages import Content
 from graffiti_ray.web.replies import overloaded
@@ -27,21 +25,6 @@ MAX_CHARACTERS = 100_000_000  # of the stored texts that a short request can nam
 class Input(NamedTuple):
     document: Document
     problem: str | None = None  # why its page could not be read
-
-
-def checked_tags(tags: Iterable[str], settings: SourceSettings) -> list[str]:
-    tags = list(tags)
-    if len(tags) > settings.max_tags:
-        raise UsageError(
-            f"A document takes {settings.max_tags} tags at most (the setting max_tags)."
-        )
-    for tag in tags:
-        if len(tag) > settings.max_tag_length:
-            limit = settings.max_tag_length
-            raise UsageError(f"A tag has {limit} characters at most (the setting max_tag_length).")
-        if not distinct_tags([tag]):
-            raise UsageError("A tag cannot be empty.")
-    return distinct_tags(tags)
 
 
 class Inputs:

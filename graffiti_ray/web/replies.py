@@ -8,6 +8,7 @@ import msgspec
 from aiohttp import web
 
 from graffiti_ray.errors import GraffitiError, NoModelError, UsageError
+from graffiti_ray.operations.feedback import UnknownDocumentError
 
 PROBLEM_TYPE = "application/problem+json"
 BODY = web.RequestKey("body", bytes)  # put there by the gate
@@ -38,6 +39,8 @@ def as_refusal(error: Exception, request: web.Request) -> Refusal | None:
     match error:
         case Refusal():
             return error
+        case UnknownDocumentError():
+            return Refusal(404, str(error))
         case UsageError():
             return Refusal(400, str(error))
         case NoModelError():

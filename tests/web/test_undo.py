@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graffiti_ray.document import Document, fold_tag
-from graffiti_ray.operations.feedback import record_feedback
-from graffiti_ray.web.messages import Feedback
+from graffiti_ray.operations.feedback import Feedback, record_feedback
 from tests.support.filled_store import filled_store
 
 DECISIONS = st.tuples(
@@ -31,8 +30,10 @@ def test_undoing_in_reverse_order_passes_through_every_earlier_state(decisions, 
 
             history = []
             for decision, tag in decisions:
-                before, feedback = states(), Feedback(id=0, **{decision: [tag]})
-                history.append((before, record_feedback(edit, book, feedback, None).undo))
+                before, feedback = states(), Feedback(0, **{decision: [tag]})
+                history.append(
+                    (before, record_feedback(edit, book, feedback, store.settings.sources).undo)
+                )
             for before, undo in reversed(history):
-                record_feedback(edit, book, undo, None)
+                record_feedback(edit, book, undo, store.settings.sources)
                 assert states() == before
