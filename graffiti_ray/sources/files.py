@@ -11,10 +11,12 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from graffiti_ray.errors import SourceError
+from graffiti_ray.sources.encodings import Encoding, find_encoding, first_broken_line
 from graffiti_ray.sources.options import ReadOptions
 
 HEAD_BYTES = 1 << 16
-ENCODING_SAMPLE_BYTES = 1 << 22
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
+UTF8_SUFFIXES = (*MARKDOWN_SUFFIXES, ".json", ".jsonl", ".ndjson", ".ttl")
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
@@ -55,20 +57,40 @@ class SourceFile:
         with self.open() as stream:
             return stream.read(HEAD_BYTES)
 
-    @cached_property
+    @property
     def encoding(self) -> str:
-        if self.options.settings.encoding != "auto":
-            return self.options.settings.encoding
-        import chardet
+        return self._encoding.name
 
-        with self.open() as stream:
-            found = chardet.detect(
-                stream.read(ENCODING_SAMPLE_BYTES),
-                max_bytes=ENCODING_SAMPLE_BYTES,
-                encoding_era=chardet.EncodingEra.MODERN_WEB,
-                exclude_encodings=["utf-7"],
-            )["encoding"]
-        return found if found and found != "ascii" else "utf-8"  # more may follow the sample
+    @property
+    def encoding_is_guessed(self) -> bool:
+        """Nothing may be written in such an encoding."""
+        return self._encoding.guessed
+
+    @cached_property
+    def _encoding(self) -> Encoding:
+        if self.options.settings.encoding != "auto":
+            return Encoding(self.options.settings.encoding)
+        utf8 = self.suffix in UTF8_SUFFIXES or self.options.format in ("markdown", "json", "jsonl")
+        with self._scan() as stream:
+            return find_encoding(self.head, stream, utf8)
+
+    def refuse_stray_bytes(self) -> None:
+        """They could have been part of a tag or a flag. Whoever sets the encoding accepts that."""
+        if self.options.settings.encoding == "auto" and (line := self._first_broken_line):
+            name = self.encoding.upper().removesuffix("-SIG")
+            raise SourceError(
+                f"{self.name}:{line} is not valid {name}; correct that line, save the file as"
+                " UTF-8, or set encoding under [sources]."
+            )
+
+    @cached_property
+    def _first_broken_line(self) -> int | None:
+        with self._scan() as stream:
+            return first_broken_line(stream, self.encoding)
+
+    def _scan(self) -> IO[bytes]:
+        """Most files fit in their head, and need not be opened again."""
+        return io.BytesIO(self.head) if len(self.head) < HEAD_BYTES else self.open()
 
     def open_text(self) -> IO[str]:
         """Bytes that do not decode become surrogates, which `tidy` reports."""
@@ -81,9 +103,9 @@ class SourceFile:
             return stream.read(HEAD_BYTES).lstrip("\ufeff")
 
     def read_text(self, limit: str = "max_file_bytes") -> str:
-        return io.TextIOWrapper(
-            io.BytesIO(self.read(limit)), self.encoding, errors="surrogateescape"
-        ).read()
+        content = self.read(limit)
+        self.refuse_stray_bytes()
+        return io.TextIOWrapper(io.BytesIO(content), self.encoding, errors="surrogateescape").read()
 
     def lines(self) -> Iterator[str | None]:
         """Each line, and None in place of one that is over the limit for a document."""

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from graffiti_ray.sources.annif import CONCEPT_LINE, is_annif
-from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.files import MARKDOWN_SUFFIXES, SourceFile
 from graffiti_ray.sources.table_layout import find_layout
 
 # What --from takes. A reader is imported when its format is met.
@@ -21,7 +21,6 @@ READERS = {
     "annif": "annif",
     "text": "plain_text",
 }
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 DATA_SUFFIXES = (".json", ".csv", ".tsv", ".xml", ".rss", ".rdf", ".atom", ".opml")
 LINES_SUFFIXES = (".jsonl", ".ndjson")

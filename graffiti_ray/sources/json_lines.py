@@ -11,7 +11,6 @@ from graffiti_ray.sources.records import Item
 
 
 def read(file: SourceFile) -> Iterator[Item]:
-    file.encoding = json.detect_encoding(file.head)
     for number, line in enumerate(file.lines(), 1):
         where = f"{file.name}:{number}"
         if line is None:

@@ -77,13 +77,17 @@ class Linkding:
             yield Problem(self.origin.name, "changed while it was read; the next run catches up")
 
     def bookmark(self, id: int) -> dict[str, Any]:
-        found = self._call(f"bookmarks/{id}/")
+        return self._one_bookmark(id)
+
+    def replace_tags(self, id: int, tags: list[str]) -> dict[str, Any]:
+        """The bookmark as linkding stored it, with the tags that its own rules added."""
+        return self._one_bookmark(id, {"tag_names": tags})
+
+    def _one_bookmark(self, id: int, patch: dict[str, Any] | None = None) -> dict[str, Any]:
+        found = self._call(f"bookmarks/{id}/", patch)
         if not isinstance(found.get("tag_names"), list):
             raise self._not_linkding()
         return found
-
-    def replace_tags(self, id: int, tags: list[str]) -> None:
-        self._call(f"bookmarks/{id}/", {"tag_names": tags})
 
     def _call(self, path: str, patch: dict[str, Any] | None = None) -> dict[str, Any]:
         request = Request(

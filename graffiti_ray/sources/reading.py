@@ -154,7 +154,9 @@ def _read_one_of_many(file: SourceFile) -> Iterator[Item]:
     except UnknownFormatError:
         yield Problem(file.name, "is in no format that Graffiti reads", harmless=True)
     except SourceError as error:
-        yield Problem(file.name, str(error).removeprefix(f"{file.name} ").rstrip("."))
+        line, _, cause = str(error).removeprefix(file.name).partition(" ")
+        named = str(error).startswith(file.name)
+        yield Problem(file.name + line * named, (cause if named else str(error)).rstrip("."))
     except OSError as error:
         yield Problem(file.name, f"cannot be read ({error.strerror})")
 
@@ -195,8 +197,9 @@ def _read_unpacked(file: SourceFile) -> Iterator[Item]:
             f"{file.name} is in no format that Graffiti reads; export it as bookmark HTML,"
             " CSV or JSON, or name its format with --from."
         )
-    guessed = name != "jsonl" and file.options.settings.encoding == "auto"
-    if guessed and not file.encoding.lower().startswith("utf"):
+    if name != "jsonl":  # each of its lines stands or falls alone
+        file.refuse_stray_bytes()
+    if file.encoding_is_guessed:
         file.hint(
             f"Not valid UTF-8: {file.name} was read as {file.encoding}. If its letters look wrong"
             " in `graffiti add --dry-run`, save it as UTF-8 or set encoding under [sources]."

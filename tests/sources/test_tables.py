@@ -57,7 +57,7 @@ def test_faults_name_their_line(tmp_path):
 
 
 def test_another_column_can_hold_the_tags(tmp_path):
-    path = saved(tmp_path / "a.csv", "title,My Subtable\nA,x\n")
+    path = saved(tmp_path / "a.csv", "title,My Shelf\nA,x\n")
     assert "--tag-field" in hints(path)
     assert documents(path, tag_field="my shelf")[0].tags == ["x"]
 
