@@ -1,20 +1,23 @@
 """Tags as words: where a text names a tag."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import regex
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, distinct, find, group, scramble
+from graffiti_ray.arrays import Rows, distinct, find, group, scramble, spread
 from graffiti_ray.text.language import Language
 from graffiti_ray.text.lexicon import fold_word, hash_texts, is_word, stem_words
-from graffiti_ray.text.spans import Spans
+from graffiti_ray.text.spans import EXACT, LAST_STEMMED, Spans
 from graffiti_ray.text.tokenizer import split_words
 
-# How closely a mention matches. An alias is the initials, or the name less "(its qualifier)".
+# How closely a mention matches. ALIAS is the initials, or the name less "(its qualifier)".
+# INFLECTED is also the name with a version, and any other label that the tag was given.
 ALIAS, INFLECTED, VERBATIM = 1, 2, 3
+_TAG_BITS, _CLOSENESS_BITS = 30, 2
 _TAGS_PER_KEY = 4
+_SIEVE_SLOTS_PER_KEY = 32
 _QUALIFIER = regex.compile(r"(?<=\w)\s*\(.*\)$")
 
 
@@ -47,45 +50,76 @@ class Names(Struct):
     sieve: np.ndarray  # spares most spans the search in `keys`
 
     def mentions(self, spans: Spans) -> Mentions:
-        per_kind, tokens = spans.whole.size, spans.whole.shape[1]
         bits = len(self.sieve).bit_length() - 1
         likely = (self.sieve.take(scramble(spans.keys, bits)) & spans.whole).ravel().nonzero()[0]
         found, rows = find(self.keys, spans.keys.ravel()[likely])
+        hits = likely[found]
+        if spans.versioned.any():
+            kept = ~_loses_named_version(spans, hits)
+            hits, rows = hits[kept], rows[kept]
         places, counts = self.tags.entries(rows)
-        kind, span = np.divmod(likely[found].repeat(counts), per_kind)
+        kind, span = np.divmod(hits.repeat(counts), spans.whole.size)
         closeness = self.tags.values[places].astype(np.int64)
-        closeness -= (closeness == VERBATIM) & (kind > 0)
-        packed = np.sort(span << 32 | self.tags.columns[places] << 2 | closeness)
-        closest = np.ones(len(packed), bool)
-        closest[:-1] = packed[:-1] >> 2 != packed[1:] >> 2
-        packed = packed[closest]
-        size, start = np.divmod(packed >> 32, tokens)
-        return Mentions(start, size + 1, (packed & 0xFFFFFFFF) >> 2, packed & 3)
+        closeness -= (closeness == VERBATIM) & (kind != EXACT)
+        span, tag, closeness = _closest(span, self.tags.columns[places], closeness)
+        size, start = np.divmod(span, len(spans.versioned))
+        return Mentions(start, size + 1, tag, closeness)
+
+
+def _loses_named_version(spans: Spans, hits: np.ndarray) -> np.ndarray:
+    """Which hits (places in `spans.keys`) take "Python3" for `python` though `python3` is a tag."""
+    kind, further_words, start = np.unravel_index(hits, spans.keys.shape)
+    exact, last = kind == EXACT, start + further_words
+    named = np.zeros(len(spans.versioned), bool)
+    named[spread(start[exact], further_words[exact] + 1)] = True
+    return (kind == LAST_STEMMED) & spans.versioned[last] & named[last]
+
+
+def _closest(
+    span: np.ndarray, tag: np.ndarray, closeness: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pair of span and tag once, in order, with its highest closeness.
+
+    One sort does it, of numbers laid out as: span (31 bits), tag (30), closeness (2).
+    """
+    packed = np.sort((span << _TAG_BITS | tag) << _CLOSENESS_BITS | closeness)
+    pairs = packed >> _CLOSENESS_BITS
+    last = np.ones(len(packed), bool)
+    last[:-1] = pairs[:-1] != pairs[1:]
+    span, tag = np.divmod(pairs[last], 1 << _TAG_BITS)
+    return span, tag, packed[last] % (1 << _CLOSENESS_BITS)
 
 
 def index_names(
-    tags: Sequence[str], banned: Sequence[str], uses: np.ndarray, language: Language
+    tags: Sequence[str],
+    banned: Sequence[str],
+    uses: np.ndarray,
+    language: Language,
+    aliases: Mapping[str, Sequence[str]] | None = None,
 ) -> Names:
+    """`aliases` gives a tag's other labels, under its spelling in `tags`."""
     entries: list[tuple[str, int, int]] = []
     for number, name in enumerate([*tags, *banned]):
         words = name_words(name)
-        verbatim, *stemmed = name_forms(words, language)
-        forms = {**dict.fromkeys(stemmed, INFLECTED), verbatim: VERBATIM}
+        verbatim, *inexact = name_forms(words, language)
+        for label in aliases.get(name, ()) if aliases else ():
+            inexact += name_forms(name_words(label), language)
+        forms = {**dict.fromkeys(inexact, INFLECTED), verbatim: VERBATIM}
         if number < len(tags):
-            forms = dict.fromkeys(_aliases(name, words, language), ALIAS) | forms
+            forms = dict.fromkeys(_short_forms(name, words, language), ALIAS) | forms
         entries += [(form, number, closeness) for form, closeness in forms.items() if form]
     keys, rows = group(hash_texts([form for form, _, _ in entries]))
     numbers, closeness = np.array([entry[1:] for entry in entries], np.int64).reshape(-1, 2).T
     order = np.lexsort((-np.append(uses, np.zeros(len(banned)))[numbers], -closeness, rows))
     order = order[np.arange(len(order)) - rows[order].searchsorted(rows[order]) < _TAGS_PER_KEY]
-    bits = (32 * len(keys) + 2).bit_length()
+    bits = (_SIEVE_SLOTS_PER_KEY * len(keys) + 2).bit_length()
     sieve = np.zeros(1 << bits, bool)
     sieve[distinct(scramble(keys, bits))] = True
     by_key = Rows.of(rows[order], numbers[order], closeness[order], len(keys))
     return Names(len(tags), keys, by_key, sieve)
 
 
-def _aliases(name: str, words: list[str], language: Language) -> list[str]:
+def _short_forms(name: str, words: list[str], language: Language) -> list[str]:
     if _QUALIFIER.search(name):
         return name_forms(name_words(_QUALIFIER.sub("", name)), language)
     initials = "".join(word[0] for word in words if word not in ("and", "of"))

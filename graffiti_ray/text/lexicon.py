@@ -4,6 +4,7 @@ Words are known by a polynomial hash, so that the hash of words glued together f
 theirs and no vocabulary has to be loaded.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from operator import itemgetter
@@ -12,8 +13,9 @@ import numpy as np
 import Stemmer
 from msgspec import Struct
 
+from graffiti_ray.text.korean import stem_korean
 from graffiti_ray.text.language import Language
-from graffiti_ray.text.tokenizer import FIELD, LINKS, PARAGRAPH, SITE
+from graffiti_ray.text.tokenizer import FIELD, HANGUL, LINKS, PARAGRAPH, SITE
 
 WORD, SITE_WORD, PUNCTUATION, PARAGRAPH_MARK, FIELD_MARK = range(5)
 # The bits of Lexicon.shape.
@@ -24,9 +26,15 @@ _LONGEST = 1024
 _POWERS = np.cumprod(np.array([1] + [_BASE] * _LONGEST, np.uint64))
 _INVERSES = np.cumprod(np.array([1] + [pow(_BASE, -1, 1 << 64)] * _LONGEST, np.uint64))
 _KINDS = {SITE: SITE_WORD, PARAGRAPH: PARAGRAPH_MARK, FIELD: FIELD_MARK}
-# The lengths of a word's pieces: two beginnings and an end. Ideographs say more per character.
-_PIECE_LENGTHS = np.array([[4, 6, 5], [1, 2, 1]])
+# The lengths of a word's pieces: two beginnings and an end. A row each for letters, ideographs
+# and Hangul's syllables.
+_PIECE_LENGTHS = np.array([[4, 6, 5], [1, 2, 1], [2, 3, 2]])
+_FROM_THE_END = np.array([0, 0, 1])
 _PIECE_SALTS = np.array([0x51ED27, 0x51ED27, 0xC2B2AE], np.uint64) << np.uint64(32)
+_PLAIN_WORD, _HAN_WORD = bytes((WORD, 0, 0, 0)), bytes((WORD, IDEOGRAPH, 1, 0))  # see _describe
+_HANGUL = re.compile(f"[{HANGUL}]")
+# One letter and one digit is a name of its own (S3, R2), unlike C99.
+_VERSIONED = re.compile(r"(\D{2,}|\D(?=\d\d$))\d{1,4}(?:\.\d+)*")
 
 
 class Lexicon(Struct):
@@ -35,14 +43,21 @@ class Lexicon(Struct):
     length: np.ndarray
     exact: np.ndarray  # the hash of the folded word
     stem: np.ndarray
+    versioned: np.ndarray  # a name with a version stuck on, like "Python3"
+    base: np.ndarray  # the hash of that name, and for other words the stem
     exact_shift: np.ndarray  # hash(a + b) = hash(a) + shift(a) * hash(b)
     stem_shift: np.ndarray
     pieces: np.ndarray  # (words, 3), 0 for none: they link inflections and compounds
 
 
 def fold_word(word: str) -> str:
-    folded = word.casefold()
-    return folded[1:] if word[0] in LINKS and len(word) > 1 and folded != ".net" else folded
+    folded = word.casefold().replace("i\u0307", "i")  # İ folds to an i with a second dot
+    return folded[1:] if word[0] in LINKS and len(word) > 1 and not is_dot_net(word) else folded
+
+
+def is_dot_net(word: str) -> bool:
+    """The one word whose dot is not a link."""
+    return word.lower().rstrip("0123456789") == ".net"
 
 
 def is_word(word: str) -> bool:
@@ -63,11 +78,19 @@ def _shape(word: str) -> int:
     return shape
 
 
-@lru_cache(maxsize=1 << 14)  # most words of a document were in earlier ones
-def _describe(word: str) -> tuple[str, int, int]:
-    """Its folded form, kind and shape."""
+@lru_cache(maxsize=1 << 15)  # most words of a document were in earlier ones
+def _describe(word: str) -> tuple[str, bytes]:
+    """Its folded form, and a byte each for its kind, shape, row of `_PIECE_LENGTHS`, and the
+    length of its name if it has a version."""
+    if word.islower() and word.isalpha():
+        return word.casefold(), _PLAIN_WORD
+    if "\u4e00" <= word < "\ua000":
+        return word, _HAN_WORD
     kind = _KINDS.get(word[0], WORD if is_word(word) else PUNCTUATION)
-    return fold_word(word), kind, _shape(word)
+    folded, shape = fold_word(word), _shape(word)
+    script = 1 if shape & IDEOGRAPH else 2 if "가" <= word[0] <= "힣" else 0
+    versioned = shape & DIGIT and kind == WORD and _VERSIONED.fullmatch(folded)
+    return folded, bytes((kind, shape, script, versioned.end(1) if versioned else 0))
 
 
 def _running_hashes(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -87,23 +110,32 @@ def hash_texts(texts: Sequence[str]) -> np.ndarray:
 
 def stem_words(folded: list[str], language: Language) -> list[str]:
     # A stemmer may not be shared between threads, and a new one costs little.
-    return Stemmer.Stemmer(language.stemmer, 0).stemWords(folded)
+    stems: list[str] = Stemmer.Stemmer(language.stemmer, 0).stemWords(folded)
+    letters = "".join(folded)
+    if letters.isascii() or not _HANGUL.search(letters):
+        return stems
+    return [stem_korean(stem) if _HANGUL.match(stem[-1:]) else stem for stem in stems]
 
 
 def build_lexicon(words: Sequence[str], language: Language) -> Lexicon:
     count = len(words)
     described = list(map(_describe, words))
     folded = list(map(itemgetter(0), described))
-    kind, shape = (np.fromiter(map(itemgetter(n), described), np.uint8, count) for n in (1, 2))
+    facts = np.frombuffer(b"".join(map(itemgetter(1), described)), np.uint8)
+    kind, shape, script, name_length = facts.reshape(count, 4).T.copy()
     sums, starts, lengths = _running_hashes(folded + stem_words(folded, language))
     hashes, shifts = sums[starts + lengths] - sums[starts], _POWERS[lengths]
     shape |= np.fromiter(map(language.stop_words.__contains__, folded), np.uint8, count)
 
-    wanted = _PIECE_LENGTHS[(shape & IDEOGRAPH > 0).view(np.uint8)]
+    versioned, word_starts = name_length > 0, starts[:count]
+    names = sums[word_starts + name_length] - sums[word_starts]
+
+    wanted = _PIECE_LENGTHS.take(script, axis=0)
     start, length = starts[count:, None], lengths[count:, None]
     size = np.minimum(wanted, length)
-    skipped = (length - size) * (0, 0, 1)
-    pieces = (sums[start + skipped + size] - sums[start + skipped]) * _INVERSES[skipped]
+    skipped = (length - size) * _FROM_THE_END
+    start = start + skipped
+    pieces = (sums.take(start + size) - sums.take(start)) * _INVERSES.take(skipped)
     usable = (length >= wanted) & ((kind == WORD) & (shape & (STOP | NUMBER) == 0))[:, None]
     return Lexicon(
         kind=kind,
@@ -111,6 +143,8 @@ def build_lexicon(words: Sequence[str], language: Language) -> Lexicon:
         length=lengths[:count],
         exact=hashes[:count],
         stem=hashes[count:],
+        versioned=versioned,
+        base=np.where(versioned, names, hashes[count:]),
         exact_shift=shifts[:count],
         stem_shift=shifts[count:],
         pieces=(pieces + _PIECE_SALTS) * usable,

@@ -5,16 +5,19 @@ from itertools import islice
 
 import regex
 
-from graffiti_ray.text.tokenizer import LETTER, LINKS, clean
+from graffiti_ray.text.lexicon import is_dot_net
+from graffiti_ray.text.tokenizer import HANGUL, LETTER, LINKS, clean
 
 _LETTER = regex.compile(LETTER, regex.V1)
+_HANGUL = regex.compile(f"[{HANGUL}]")
 _PLAIN_RUN_OR_LETTER = regex.compile(r"[ -~]+(?!\p{M})|\X")
 
 
 def _pattern(words: Sequence[str]) -> str:
     first, *rest = words
-    first = first.lstrip(LINKS) if first.lower() != ".net" else first
+    first = first if is_dot_net(first) else first.lstrip(LINKS)
     before = f"(?<!{LETTER})" if _LETTER.match(first) else ""
+    before += f"(?<![{HANGUL}])" if _HANGUL.match(first) else ""
     after = rf"(?!{LETTER}|\+\+|#)" if _LETTER.match(words[-1][-1]) else ""
     return before + r"\s*".join(map(regex.escape, [first, *rest])) + after
 

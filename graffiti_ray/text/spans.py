@@ -6,7 +6,7 @@ from msgspec import Struct
 from graffiti_ray.text.tokens import Tokens
 
 LONGEST_SPAN = 4
-EXACT, LAST_STEMMED, ALL_STEMMED = range(3)
+EXACT, LAST_STEMMED, ALL_STEMMED = range(3)  # LAST_STEMMED also drops the last word's version
 
 
 class Spans(Struct):
@@ -17,6 +17,7 @@ class Spans(Struct):
 
     keys: np.ndarray  # (kinds of key, sizes, tokens)
     whole: np.ndarray  # (sizes, tokens)
+    versioned: np.ndarray  # (tokens,)
 
 
 def find_spans(tokens: Tokens) -> Spans:
@@ -25,11 +26,12 @@ def find_spans(tokens: Tokens) -> Spans:
     exact_shift, stem_shift = lexicon.exact_shift[word], lexicon.stem_shift[word]
     keys = np.zeros((3, LONGEST_SPAN, len(word)), np.uint64)
     whole = np.zeros((LONGEST_SPAN, len(word)), bool)
-    keys[EXACT, 0], keys[1:, 0], whole[0] = exact, stem, True
+    keys[EXACT, 0], keys[LAST_STEMMED, 0], keys[ALL_STEMMED, 0] = exact, lexicon.base[word], stem
+    whole[0] = True
     shifts = np.array([exact_shift[:-1], exact_shift[:-1], stem_shift[:-1]])
     for size in range(1, LONGEST_SPAN):
         keys[:, size, :-1] = keys[:, size - 1, 1:] * shifts
         keys[:ALL_STEMMED, size] += exact
         keys[ALL_STEMMED, size] += stem
         whole[size, :-1] = whole[size - 1, 1:] & tokens.follows[1:]
-    return Spans(keys, whole)
+    return Spans(keys, whole, lexicon.versioned[word])

@@ -3,12 +3,15 @@
 A word that hangs on the one before keeps its link: "apt-get" is "apt" and "-get".
 """
 
+import re
 import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache
 from urllib.parse import unquote
 
 import regex
 
-TOKENIZER_VERSION = 1
+TOKENIZER_VERSION = 2
 
 # A document is: sites, URL words, FIELD, title, FIELD, text. No text can spell these marks.
 FIELD = "\x01"
@@ -16,47 +19,89 @@ PARAGRAPH = "\x02"
 SITE = "\x03"  # starts the word for a host, and for a host with its first folder
 LINKS = "-._'’"
 
-LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
-_ASCII_LETTER = "[A-Za-z0-9]"
+# For use inside the brackets of a pattern.
+HANGUL = "가-힣"
+_SOUTHEAST_ASIAN = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
+UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{_SOUTHEAST_ASIAN}"
+
+# Hangul stands apart because its particles also hang on foreign words: "Python을".
+LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}{HANGUL}]]"
+_SIGN = rf"[\p{{P}}\p{{S}}{PARAGRAPH}]"
+_ASCII = "\0-\x7f"
+# Latin, Greek and Cyrillic, with their punctuation, currencies and arrows.
+_EUROPEAN = "\0-\u052f\u1e00-\u21ff"
+_LONGEST_WORD = 48
+
+_NOT_EUROPEAN = re.compile(f"[^{_EUROPEAN}]")
+_SOUTHEAST_ASIAN_LETTER = re.compile(f"[{_SOUTHEAST_ASIAN}]")
+_HAN = regex.compile(r"\p{Han}")
+_HIRAGANA = regex.compile(r"\p{Hiragana}.{0,9}\p{Hiragana}")  # Chinese may borrow a lone one
+_KANJI_WORD = re.compile("..?")  # Japanese compounds are mostly built from pairs
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_ADDRESS = re.compile(r"https?://[!-~]+")
+_INVISIBLE = re.compile("[\x02\xad\u200c\u200d\u2060\ufeff\ufe0f]")
+# NFKC takes these Thai and Lao letters apart, and the dictionaries have them whole.
+_WHOLE_LETTERS = {unicodedata.normalize("NFKC", whole): whole for whole in "ำຳໜໝ"}
+_URL_PARTS = re.compile(r"(?i)https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)[^/?#]*([^?#]*)")
+_PAGE_SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$")
 
 
-def _word_pattern(letter: str) -> regex.Pattern[str]:
-    return regex.compile(
+def _word_pattern(letter: str, others: str) -> str:
+    version = "[0-9]{1,4}"
+    # As in "C++", "C++20", "C#", "C#10" (but not "issue#10") and "Python3.11".
+    tail = rf"\+\+(?:{version})?|#(?:(?<=\b[CFcf]#){version})?|(?<=[0-9])(?:\.[0-9]{{1,3}}){{1,2}}"
+    return (
         r"\d{1,9}(?:\.\d{1,9}){1,3}"
-        rf"|(?:(?<={letter})[{LINKS}])?{letter}{{1,48}}(?:(?:\+\+|#)(?!{letter}))?"
-        rf"|\.(?:NET|Net|net)(?!{letter})"
-        r"|\p{Han}{1,48}|[\p{Katakana}ー]{1,48}|\p{Hiragana}{1,48}"
-        rf"|[\p{{P}}\p{{S}}{PARAGRAPH}]",
-        regex.V1,
+        rf"|(?:[{LINKS}](?<={letter}.))?{letter}{{1,{_LONGEST_WORD}}}"
+        rf"(?:(?:{tail})(?!{letter}))?"
+        rf"|\.(?:NET|Net|net)(?:{version})?(?!{letter})"
+        rf"|{others}"
     )
 
 
-_WORD = _word_pattern(LETTER)
-_ASCII_WORD = _word_pattern(_ASCII_LETTER)  # the same on ASCII, and quicker
-_HAN = regex.compile(r"\p{Han}")
-_HIRAGANA = regex.compile(r"\p{Hiragana}.{0,9}\p{Hiragana}")  # Chinese may borrow a lone one
-_KANJI_WORD = regex.compile("..?")  # Japanese compounds are mostly built from pairs
-_BLANK_LINE = regex.compile(r"\n\s*\n")
-_ADDRESS = regex.compile(r"https?://[!-~]+")
-_INVISIBLE = regex.compile("[\x02\xad\u200c\u200d\u2060\ufeff\ufe0f]")
-_URL_PARTS = regex.compile(r"(?i)https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)[^/?#]*([^?#]*)")
-_PAGE_SUFFIX = regex.compile(r"\.(?:s?html?|php|aspx?|jsp)$")
+@cache
+def _word_finder(ranges: str | None) -> Callable[[str], list[str]]:
+    """For text within these ranges of characters, or for any. All find the same words."""
+    if ranges is None:
+        scripts = (r"\p{Han}", r"[\p{Katakana}ー]", r"\p{Hiragana}", f"[{HANGUL}]")
+        runs = [f"{script}{{1,{_LONGEST_WORD}}}" for script in scripts]
+        runs += [_SIGN, f"[[{_SOUTHEAST_ASIAN}]--{_SIGN}]+"]
+        return regex.compile(_word_pattern(LETTER, "|".join(runs)), regex.V1).findall
+    # `re` is far quicker than `regex`, but must be given the characters of each class.
+    characters = "".join(map(chr, range(ord(ranges[-1]) + 1)))
+
+    def spelled_out(kind: str) -> str:
+        runs = regex.findall(f"[{kind}&&[{ranges}]]+", characters, regex.V1)
+        return f"[{''.join(f'{re.escape(run[0])}-{re.escape(run[-1])}' for run in runs)}]"
+
+    return re.compile(_word_pattern(spelled_out(LETTER), spelled_out(_SIGN))).findall
 
 
 def clean(text: str) -> str:
     """The characters that words are made of."""
-    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    if text.isascii():
+        return text.replace(PARAGRAPH, "")
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    for parts, whole in _WHOLE_LETTERS.items():
+        text = text.replace(parts, whole)
+    return text
 
 
 def split_words(text: str) -> list[str]:
     text = _ADDRESS.sub(" / ", clean(text).strip())
     text = _BLANK_LINE.sub(PARAGRAPH, text if "\n" in text else text.replace("\r", "\n"))
     if text.isascii():
-        return _ASCII_WORD.findall(text)
-    words = _WORD.findall(text)
-    if not _HAN.search(text):
-        return words
-    if _HIRAGANA.search(text):
+        return _word_finder(_ASCII)(text)
+    if not _NOT_EUROPEAN.search(text):
+        return _word_finder(_EUROPEAN)(text)
+    words = _word_finder(None)(text)
+    if _SOUTHEAST_ASIAN_LETTER.search(text):
+        words = list(_cut_southeast_asian(words))
+    return _cut_han(words, bool(_HIRAGANA.search(text))) if _HAN.search(text) else words
+
+
+def _cut_han(words: list[str], japanese: bool) -> list[str]:
+    if japanese:
         cut = _KANJI_WORD.findall
     else:
         import rjieba  # its dictionary takes a while to load
@@ -67,6 +112,17 @@ def split_words(text: str) -> list[str]:
         for word in words
         for part in (cut(word) if len(word) > 2 and _HAN.match(word) else (word,))
     ]
+
+
+def _cut_southeast_asian(words: list[str]) -> Iterator[str]:
+    from icu4py.breakers import WordBreaker
+
+    for word in words:
+        if _SOUTHEAST_ASIAN_LETTER.match(word):
+            # ICU picks the dictionary by the script, whatever the locale.
+            yield from (part[:_LONGEST_WORD] for part in WordBreaker(word, "th"))
+        else:
+            yield word
 
 
 def url_words(url: str) -> list[str]:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import unicodedata
 
 import pytest
@@ -23,6 +25,12 @@ def folded(text):
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
         ("我们使用Python开发软件", ["我们", "使用", "python", "开发软件"]),
         ("ドメイン駆動設計についてのガイド", ["ドメイン", "駆動", "設計", "についての", "ガイド"]),
+        ("C++20, C#10, .NET8, issue#7", ["c++20", "c#10", ".net8", "issue", "7"]),
+        ("แม่ทำต้มยำใส่พริกPython", ["แม่", "ทำ", "ต้มยำ", "ใส่", "พริก", "python"]),
+        ("ຂ້ອຍມັກກິນອາຫານລາວ", ["ຂ້ອຍ", "ມັກ", "ກິນ", "ອາຫານ", "ລາວ"]),
+        ("ខ្ញុំចូលចិត្តសៀវភៅ។", ["ខ្ញុំ", "ចូលចិត្ត", "សៀវភៅ"]),
+        ("Python을 배웠다", ["python", "을", "배웠다"]),
+        ("İstanbul'da", ["istanbul", "da"]),
         ("see https://example.org/a?b=c now", ["see", "now"]),
     ],
 )
@@ -49,12 +57,28 @@ def test_a_document_has_its_site_url_title_and_text():
     ]
 
 
-awkward = st.text(st.characters() | st.sampled_from("\x01\x02\x03\n.-+#語の𠀀ﷺ"), max_size=300)
+awkward = st.text(st.characters() | st.sampled_from("\x01\x02\x03\n.-+#語の𠀀ﷺกำ한"), max_size=300)
 
 
 @settings(derandomize=True, deadline=None)
 @given(awkward, awkward, awkward)
 def test_any_text_gives_storable_words_and_two_field_marks(title, text, path):
-    words = document_words(title, text + "𠀀" * 99 + "é" * 999, f"https://{path}/{path}")
+    words = document_words(
+        title, text + "𠀀" * 99 + "é" * 999 + "ฃ" * 999, f"https://{path}/{path}"
+    )
     assert all(0 < len(word.encode()) <= 200 and "\n" not in word for word in words)
     assert words.count(FIELD) == 2
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(st.characters(max_codepoint=0x52F) | st.sampled_from("aC1 .-+#’—€ệ"), max_size=80))
+def test_the_quick_patterns_find_what_the_general_one_does(text):
+    assert split_words(f"{text};😀") == [*split_words(f"{text};"), "😀"]
+
+
+def test_dictionaries_are_loaded_only_for_their_scripts():
+    program = (
+        "import sys; from graffiti_ray.text.tokenizer import split_words;"
+        "split_words('café 한국어 😀'); sys.exit(bool({'icu4py', 'rjieba'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
