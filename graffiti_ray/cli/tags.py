@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graffiti_ray.cli.common import JsonOption, StoreOption, open_store
-from graffiti_ray.cli.output import counted, plain, print_json, print_table, say
-from graffiti_ray.errors import NoModelError, StoreError, UsageError
+from graffiti_ray.cli.output import counted, plain, print_json, print_table, say, shorten
+from graffiti_ray.errors import UsageError
 
 if TYPE_CHECKING:
-    from graffiti_ray.store.documents import Edit
-    from graffiti_ray.store.layout import Store
-    from graffiti_ray.tags.changes import Decision, RuleChange, Uses
+    from graffiti_ray.operations.feedback import Receipt
+    from graffiti_ray.tags.changes import RuleChange
+    from graffiti_ray.tags.listing import TagRow
 
 tags = typer.Typer(
     no_args_is_help=True,
@@ -41,14 +38,10 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
     "found" is how often the tag was among the first five suggestions for a document that
     carries it, over the "tested" documents that the last training held out.
     """
-    from graffiti_ray.operations.tagger import Tagger
-    from graffiti_ray.tags.listing import list_tags
+    from graffiti_ray.operations.tags import list_tags
 
-    opened, held_out = open_store(store), None
-    with suppress(NoModelError, StoreError):  # the list needs no model, nor a readable one
-        held_out = Tagger.load(opened.path).held_out
-    with opened.documents.reading() as view:
-        rows = list_tags(view, held_out or {})
+    listed = list_tags(open_store(store))
+    rows = listed.rows
     if as_json:
         print_json(rows)
     elif rows:
@@ -58,14 +51,14 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
                 f"{row.documents:,}",
                 "-" if row.found is None else f"{row.found:.0%}",
                 f"{row.tested:,}",
-                "; ".join(["ignored"] * row.ignored + [f"also {tag}" for tag in row.merged]),
+                _notes(row),
             )
             for row in rows
         )
         print_table(("tag", "documents", "found", "tested", ""), lines, "<>>>")
     if not rows:
-        say("The store has no tags: add tagged documents with `graffiti add SOURCE`.")
-    elif held_out is None:
+        say("The store has no tags: find some with `graffiti tags discover`.")
+    elif not listed.trained:
         say("Run `graffiti train` to see how well each tag is predicted.")
 
 
@@ -73,17 +66,12 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
 def duplicates(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """Tags that probably mean the same.
 
-    By case, hyphen, plural, spelling, or being on the same documents.
+    By case, hyphen, plural, spelling, or a word that adds nothing.
     """
-    from graffiti_ray.tags.duplicates import find_duplicates
-    from graffiti_ray.tags.usage import tag_uses
+    from graffiti_ray.operations.tags import list_duplicates
 
-    with open_store(store).documents.reading() as view:
-        book = view.book()
-        uses = tag_uses(view, book)
-    for ignored in book.ignored:
-        uses.pop(ignored, None)
-    found = find_duplicates(uses)
+    compared = list_duplicates(open_store(store))
+    found = compared.pairs
     if as_json:
         print_json(found)
     elif found:
@@ -93,7 +81,7 @@ def duplicates(as_json: JsonOption = False, store: StoreOption = None) -> None:
         print_table(("tag", "documents", "into", "documents", "reason"), lines, "<><>")
         say("Join a pair with `graffiti tags merge TAG INTO`. Case needs no merge.")
     else:
-        say(f"No likely duplicates among {counted(len(uses), 'tag')}.")
+        say(f"No likely duplicates among {counted(compared.tags, 'tag')}.")
 
 
 @tags.command()
@@ -110,7 +98,9 @@ def accept(
     Example:
       graffiti tags accept https://example.org/post baking "rye bread"
     """
-    _review(store, document, names, "accepted", undo=undo, as_json=as_json)
+    from graffiti_ray.operations.tags import decide_tags
+
+    _print_receipt(decide_tags(open_store(store), document, names, "accepted", undo=undo), as_json)
 
 
 @tags.command()
@@ -127,7 +117,9 @@ def reject(
     Example:
       graffiti tags reject posts/rye.md python
     """
-    _review(store, document, names, "rejected", undo=undo, as_json=as_json)
+    from graffiti_ray.operations.tags import decide_tags
+
+    _print_receipt(decide_tags(open_store(store), document, names, "rejected", undo=undo), as_json)
 
 
 @tags.command()
@@ -144,20 +136,15 @@ def merge(
     \b
     Examples:
       graffiti tags merge js ecmascript javascript
+      graffiti tags merge 'recipes/*' recipes
       graffiti tags merge --undo js
     """
-    from graffiti_ray.tags import changes
+    from graffiti_ray.operations.tags import merge_tags, unmerge_tags
 
     if len(names) < 2 and not undo:
         raise UsageError("Name the tag to merge and then the one that stays: merge js javascript.")
-    with _changing(store, names) as (_, edit, named, uses):
-        book = edit.book()
-        if undo:
-            done = changes.unmerge(book, named, uses)
-        else:
-            changes.refuse_lists(named[:-1], book, uses)
-            done = changes.merge(book, named[:-1], named[-1], uses)
-        edit.set_value("tag book", book)
+    opened = open_store(store)
+    done = unmerge_tags(opened, names) if undo else merge_tags(opened, names[:-1], names[-1])
     _report(done, "{tag} is apart from {into} again" if undo else "{tag} counts as {into}", as_json)
 
 
@@ -168,34 +155,21 @@ def ignore(
     """Neither learn nor suggest these tags. Holds for later imports; documents keep them.
 
     \b
-    Example:
+    Examples:
       graffiti tags ignore misc imported-2019
+      graffiti tags ignore 'status/*'
     """
-    from graffiti_ray.tags import changes
+    from graffiti_ray.operations.tags import ignore_tags
 
-    with _changing(store, names) as (_, edit, named, uses):
-        book = edit.book()
-        if not undo:
-            changes.refuse_lists(named, book, uses)
-        done = changes.ignore(book, named, uses, undo=undo)
-        edit.set_value("tag book", book)
+    done = ignore_tags(open_store(store), names, undo=undo)
     _report(done, "{tag} is no longer ignored" if undo else "{tag} is ignored", as_json)
 
 
-@contextmanager
-def _changing(path: Path | None, names: list[str]) -> Iterator[tuple[Store, Edit, list[str], Uses]]:
-    """One transaction, the tags in their usual spelling, and each tag's uses before merges."""
-    from graffiti_ray.store.tag_book import TagBook
-    from graffiti_ray.tags.changes import typed_tags, usual_spelling
-    from graffiti_ray.tags.usage import tag_uses
-
-    store = open_store(path)
-    names = typed_tags(names, store.settings.sources)
-    with store.documents.reading() as view:
-        unmerged = TagBook(concepts=view.book().concepts)
-        uses = tag_uses(view, unmerged)
-    with store.documents.editing() as edit:
-        yield store, edit, [usual_spelling(unmerged.shown(name), uses) for name in names], uses
+def _notes(row: TagRow) -> str:
+    notes = ["ignored"] * row.ignored + [f"also {tag}" for tag in row.merged]
+    if row.declared:
+        notes.append(f"declared: {shorten(row.about)}" if row.about else "declared")
+    return "; ".join(notes)
 
 
 def _report(changes: list[RuleChange], sentence: str, as_json: bool) -> None:
@@ -212,28 +186,13 @@ def _report(changes: list[RuleChange], sentence: str, as_json: bool) -> None:
         print(plain(f"{outcome}{already} ({counted(change.documents, 'document')})."), flush=True)
     if any(change.changed and not change.documents for change in changes):
         say("A rule for a tag that no document has waits for later imports; --undo drops it.")
-    if any(change.changed for change in changes):
-        say("Suggestions follow after the next `graffiti train`.")
 
 
-def _review(
-    path: Path | None, name: str, names: list[str], decision: Decision, *, undo: bool, as_json: bool
-) -> None:
-    from graffiti_ray.store.queries import rejected_tags
-    from graffiti_ray.tags.changes import decide, refuse_lists, take_back
-
-    with _changing(path, names) as (store, edit, named, uses):
-        record, book = edit.find(name), edit.book()
-        if undo:
-            take_back(edit, record, named, decision)
-        else:
-            refuse_lists(named, book, uses)
-            decide(edit, record, named, decision, store.settings.sources.max_tags)
-    kept, rejected = book.topics(record), rejected_tags(record, book)
+def _print_receipt(receipt: Receipt, as_json: bool) -> None:
     if as_json:
-        print_json([{"url": record.name, "tags": kept, "rejected": rejected}])
+        print_json([{"url": receipt.name, "tags": receipt.tags, "rejected": receipt.rejected}])
         return
-    print(plain(record.name))
-    print(plain(f"  tags: {', '.join(kept) or 'none'}"))
-    if rejected:
-        print(plain(f"  rejected: {', '.join(rejected)}"))
+    print(plain(receipt.name))
+    print(plain(f"  tags: {', '.join(receipt.tags) or 'none'}"))
+    if receipt.rejected:
+        print(plain(f"  rejected: {', '.join(receipt.rejected)}"))

@@ -1,23 +1,21 @@
 """What a person asks to change about tags. Each function says what came of it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal
+from collections.abc import Container, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
-from graffiti_ray.settings.sources import SourceSettings
+from graffiti_ray.models.topic import Topic
 from graffiti_ray.sources.cleaning import distinct_tags
-from graffiti_ray.store.corrections import review
-from graffiti_ray.store.documents import Edit
-from graffiti_ray.store.labels import REVIEW
-from graffiti_ray.store.records import Record
-from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.tag_book import SUBTREE, TagBook, rule_for
 from graffiti_ray.tags.usage import TagUse
 
 Uses = Mapping[str, TagUse]
-Decision = Literal["accepted", "rejected"]
+
+MOST_DECLARED = 500
+LONGEST_DESCRIPTION = 1000
 
 
 class RuleChange(Struct, frozen=True):
@@ -27,19 +25,9 @@ class RuleChange(Struct, frozen=True):
     changed: bool
 
 
-def typed_tags(tags: Sequence[str], settings: SourceSettings) -> list[str]:
-    """Tidied and limited like the tags that a source gives."""
-    cleaned = [distinct_tags([tag]) for tag in tags]
-    if not all(cleaned):
-        raise UsageError("A tag cannot be empty.")
-    if any(len(tag) > settings.max_tag_length for (tag,) in cleaned):
-        limit = settings.max_tag_length
-        raise UsageError(f"A tag can have up to {limit} characters (the setting max_tag_length).")
-    return [tag for (tag,) in cleaned]
-
-
-def usual_spelling(tag: str, uses: Uses) -> str:
-    return use.tag if (use := uses.get(fold_tag(tag))) else tag
+def usual_spelling(tag: str, book: TagBook, uses: Uses) -> str:
+    known = uses.get(fold_tag(tag)) or book.declared.get(fold_tag(tag))
+    return known.tag if known else tag
 
 
 def refuse_lists(tags: Sequence[str], book: TagBook, uses: Uses) -> None:
@@ -49,40 +37,15 @@ def refuse_lists(tags: Sequence[str], book: TagBook, uses: Uses) -> None:
             raise UsageError(f"No tag is called “{tag}”: separate tags with spaces, not commas.")
 
 
-def decide(
-    edit: Edit, record: Record, tags: Sequence[str], decision: Decision, max_tags: int
-) -> None:
-    """A refusal must end the transaction, which then stores nothing."""
-    book = edit.book()
-    review(edit, record, tags, decision)
-    if decision == "rejected":
-        return
-    for tag in tags:
-        if not book.is_topic(book.shown(tag)):
-            ignored = fold_tag(book.shown(tag)) in book.ignored
-            cause = (
-                "is ignored: see `tags ignore --undo`" if ignored else "is not in the vocabulary"
-            )
-            raise UsageError(f"“{tag}” {cause}.")
-    if len(record.learnt_tags()) > max_tags:
-        raise UsageError(f"A document can have up to {max_tags} tags (the setting max_tags).")
-
-
-def take_back(edit: Edit, record: Record, tags: Sequence[str], decision: Decision) -> None:
-    book, reading = edit.book(), record.readings.get(REVIEW)
-    labels = reading.labels if reading else []
-    decided = {fold_tag(book.shown(label.tag)) for label in labels if label.state == decision}
-    for tag in tags:
-        if fold_tag(book.shown(tag)) not in decided:
-            raise UsageError(f"“{tag}” was not {decision} for {record.name}: nothing to undo.")
-    review(edit, record, tags, None)
-
-
 def merge(book: TagBook, tags: Sequence[str], into: str, uses: Uses) -> list[RuleChange]:
     if book.concepts and not book.is_topic(book.shown(into)):
         raise UsageError(f"“{into}” is not in the vocabulary: merge into a tag that is.")
+    if into.endswith(SUBTREE) and not all(tag.endswith(SUBTREE) for tag in tags):
+        raise UsageError(f"Only a subtree can be merged into the subtree “{into}”: name one tag.")
+    if into.endswith(SUBTREE) and rule_for(into.removesuffix(SUBTREE), set(map(fold_tag, tags))):
+        raise UsageError(f"A subtree cannot be moved into “{into}”, which lies inside it.")
     for tag in (*tags, book.merged(into)):
-        if fold_tag(tag) in book.ignored:
+        if book.is_ignored(tag):
             raise UsageError(f"“{tag}” is ignored: undo that first, with `tags ignore --undo`.")
     if fold_tag(into) in book.merges and fold_tag(book.merged(into)) in map(fold_tag, tags):
         raise UsageError(f"“{into}” was merged into “{book.merged(into)}”: undo that first.")
@@ -108,6 +71,7 @@ def unmerge(book: TagBook, tags: Sequence[str], uses: Uses) -> list[RuleChange]:
     for tag in distinct_tags(tags):
         into = book.merges.pop(fold_tag(tag), None)
         if into is None:
+            _refuse_part_of_subtree(tag, book.merges)
             raise UsageError(f"“{tag}” was not merged into another tag: nothing to undo.")
         changes.append(RuleChange(tag, into, _count(tag, uses), True))
     return changes
@@ -118,8 +82,9 @@ def ignore(book: TagBook, tags: Sequence[str], uses: Uses, *, undo: bool) -> lis
     for tag in distinct_tags(tags):
         folded = fold_tag(tag)
         if undo and folded not in ignored:
+            _refuse_part_of_subtree(tag, ignored)
             raise UsageError(f"“{tag}” is not ignored: nothing to undo.")
-        if not undo and folded in book.merges:
+        if not undo and fold_tag(book.merged(tag)) != folded:
             into = book.merged(tag)
             raise UsageError(f"“{tag}” was merged into “{into}”: ignore that, or undo the merge.")
         changes.append(RuleChange(tag, None, _count(tag, uses), undo or folded not in ignored))
@@ -128,5 +93,50 @@ def ignore(book: TagBook, tags: Sequence[str], uses: Uses, *, undo: bool) -> lis
     return changes
 
 
+def declare(book: TagBook, topics: Sequence[Topic], uses: Uses) -> list[RuleChange]:
+    """Declaring a tag again keeps its variants, and its description unless a new one is given."""
+    changes = []
+    for topic in topics:
+        _check_declarable(book, topic)
+        earlier = book.declared.get(fold_tag(topic.tag))
+        joined = replace(earlier or topic, tag=topic.tag).joined(topic)
+        declared = replace(joined, about=topic.about or joined.about)
+        book.declared[fold_tag(topic.tag)] = declared
+        changes.append(RuleChange(topic.tag, None, _count(topic.tag, uses), declared != earlier))
+    if len(book.declared) > MOST_DECLARED:
+        raise UsageError(f"Up to {MOST_DECLARED} tags can be declared: add more as a vocabulary.")
+    return changes
+
+
+def undeclare(book: TagBook, tags: Sequence[str], uses: Uses) -> list[RuleChange]:
+    for tag in tags:
+        if book.declared.pop(fold_tag(tag), None) is None:
+            raise UsageError(f"“{tag}” was not declared: nothing to undo.")
+    return [RuleChange(tag, None, _count(tag, uses), True) for tag in tags]
+
+
+def _check_declarable(book: TagBook, topic: Topic) -> None:
+    tag = topic.tag
+    if len(topic.about) > LONGEST_DESCRIPTION:
+        raise UsageError(f"A description can have up to {LONGEST_DESCRIPTION:,} characters.")
+    if tag.endswith(SUBTREE):
+        raise UsageError(f"“{tag}” is a subtree: declare each of its tags.")
+    if fold_tag(into := book.merged(tag)) != fold_tag(tag):
+        raise UsageError(f"“{tag}” was merged into “{into}”: declare that, or undo the merge.")
+    if book.is_ignored(tag):
+        raise UsageError(f"“{tag}” is ignored: undo that first, with `tags ignore --undo`.")
+    if not book.is_topic(tag):
+        raise UsageError(f"“{tag}” is not in the vocabulary.")
+
+
+def _refuse_part_of_subtree(tag: str, rules: Container[str]) -> None:
+    if subtree := rule_for(tag, rules):
+        raise UsageError(f"The rule for “{tag}” is that of “{subtree}”: undo it for all of them.")
+
+
 def _count(tag: str, uses: Uses) -> int:
-    return len(use.documents) if (use := uses.get(fold_tag(tag))) else 0
+    """The documents that carry the tag, or any tag of the subtree."""
+    if not tag.endswith(SUBTREE):
+        return len(use.documents) if (use := uses.get(fold_tag(tag))) else 0
+    rule = {fold_tag(tag)}
+    return len({id for name, use in uses.items() if rule_for(name, rule) for id in use.documents})

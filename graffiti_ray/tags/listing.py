@@ -17,12 +17,15 @@ class TagRow(Struct, frozen=True):
     found: float | None  # the share of those where it was among the first five suggestions
     ignored: bool
     merged: list[str]  # the tags that it stands for, folded
+    declared: bool = False
+    about: str = ""
 
 
 def list_tags(view: View, held_out: Mapping[str, tuple[int, int]]) -> list[TagRow]:
     """Commonest first. A tag with a rule is listed even if no document has it."""
     book = view.book()
-    uses, ignored = tag_uses(view, book), set(book.ignored)
+    uses = tag_uses(view.records(), book)
+    declared = {fold_tag(topic.tag): topic for topic in book.declared_topics()}
     figures = {fold_tag(tag): counts for tag, counts in held_out.items()}
     merged = defaultdict(list)
     for tag in sorted(book.merges):
@@ -31,9 +34,13 @@ def list_tags(view: View, held_out: Mapping[str, tuple[int, int]]) -> list[TagRo
         uses.setdefault(fold_tag(into), TagUse(into))
     for tag in book.ignored:
         uses.setdefault(tag, TagUse(tag))
+    for tag, topic in declared.items():
+        uses.setdefault(tag, TagUse(topic.tag))
     rows = []
     for tag, use in uses.items():
-        tested, found = (0, 0) if tag in ignored else figures.get(tag, (0, 0))
+        ignored, about = book.is_ignored(tag), declared[tag].about if tag in declared else ""
+        tested, found = (0, 0) if ignored else figures.get(tag, (0, 0))
         share = round(found / tested, 4) if tested else None
-        rows.append(TagRow(use.tag, len(use.documents), tested, share, tag in ignored, merged[tag]))
+        figures_of_tag = len(use.documents), tested, share
+        rows.append(TagRow(use.tag, *figures_of_tag, ignored, merged[tag], tag in declared, about))
     return rows

@@ -1,12 +1,13 @@
 """How each tag of a store is used."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct, field
 
 from graffiti_ray.document import fold_tag
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import LEARNT
+from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook, count_tags
 
 
@@ -16,11 +17,11 @@ class TagUse(Struct):
     spellings: Counter[str] = field(default_factory=Counter)
 
 
-def tag_uses(view: View, book: TagBook) -> dict[str, TagUse]:
+def tag_uses(records: Iterable[Record], book: TagBook) -> dict[str, TagUse]:
     """By folded tag, commonest first: what people gave, after merges, ignored tags included."""
     documents: defaultdict[str, list[int]] = defaultdict(list)
     spellings: list[str] = []
-    for record in view.records():
+    for record in records:
         for folded, label in book.labels(record).items():
             if label.state in LEARNT:
                 documents[folded].append(record.id)
