@@ -33,6 +33,9 @@ class Document(Struct, omit_defaults=True):
     # Only in Graffiti's own exports: the tags whose state is not "given".
     states: dict[str, LabelState] = {}
     tags_read_by: str = ""  # the options that found the tags, unless those are the defaults
+    source_id: str = ""  # the source's own lasting ID: a feed's guid, "linkding:7"
+    may_be_cut: bool = False  # a table's last row, which ends in its tags with no line break
+    packed_path: str | None = None  # in place of `path` inside an archive: /a/blog.zip/posts/rye.md
 
     @property
     def text(self) -> str:
@@ -62,3 +65,5 @@ class Concept(Struct, frozen=True):
 
     uri: str
     label: str
+    aliases: tuple[str, ...] = ()
+    notation: str = ""

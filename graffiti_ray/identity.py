@@ -14,6 +14,15 @@ TRACKING_PARAMETER = re.compile(
 )
 
 
+# Not `sid`, which is as often a story's number, unless it looks like a session's.
+SESSION_PARAMETER = re.compile(
+    r"(phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|sessid)="
+    r"|(sid|session_?id)=[0-9a-z]{24,}$",
+    re.I,
+)
+SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*", re.I)
+
+
 def digest(*parts: str) -> bytes:
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=16).digest()
 
@@ -23,14 +32,21 @@ def is_web_url(text: str | None) -> bool:
 
 
 def url_key(url: str) -> str:
-    """One key for http and https, any case of the host, and any tracking parameters."""
+    """One key for http and https, any case of the host, and any tracking or session IDs."""
     match = WEB_URL.match(url.strip())
     if not match:
         return url.strip()
     _, host, path, query, fragment = match.groups("")
     host = DEFAULT_PORT.sub("", host.lower()).rstrip(".")
-    kept = "&".join(p for p in query.split("&") if p and not TRACKING_PARAMETER.match(p))
+    path = SESSION_IN_PATH.sub("", path) if ";" in path else path
+    kept = "&".join(filter(_names_the_page, query.split("&")))
     return f"https://{host}{path or '/'}{kept and '?' + kept}{fragment and '#' + fragment}"
+
+
+def _names_the_page(parameter: str) -> bool:
+    return bool(parameter) and not (
+        TRACKING_PARAMETER.match(parameter) or SESSION_PARAMETER.match(parameter)
+    )
 
 
 def path_key(path: str) -> str:

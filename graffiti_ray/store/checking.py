@@ -8,7 +8,7 @@ from msgspec import DecodeError
 
 from graffiti_ray.errors import StoreError
 from graffiti_ray.identity import digest
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import COMBINED_FINGERPRINT, Edit, View
 from graffiti_ray.store.environment import DamagedError, pack_id, unpack_id
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record, Text
@@ -19,11 +19,11 @@ QUEUES = ("pending", "pointers", "links")
 
 
 def check_documents(view: View) -> Iterator[str]:
-    stamps, live = 0, set()
+    combined, live = 0, set()
     for record in view.all_records():
         id = pack_id(record.id)
-        stamps ^= record.stamp
-        if record.stamp != record.current_stamp():
+        combined ^= record.fingerprint
+        if record.fingerprint != record.current_hashes()[0]:
             yield f"{record.name} has a wrong fingerprint."
         if record.state == "live":
             live.add(record.id)
@@ -33,7 +33,7 @@ def check_documents(view: View) -> Iterator[str]:
                 yield f"{record.name} has lost its text: add its source again."
             if (view.get("pending", id) is None) == (view.get("pointers", id) is None):
                 yield f"{record.name} is not in exactly one of the queue and the shards."
-    if stamps != view.value("stamps", int, 0):
+    if combined != view.value(COMBINED_FINGERPRINT, int, 0):
         yield "The store's fingerprint does not match its documents."
     for table in QUEUES:
         if strays := sum(unpack_id(id) not in live for id, _ in view.items(table)):
@@ -41,7 +41,7 @@ def check_documents(view: View) -> Iterator[str]:
 
 
 def repair_documents(edit: Edit) -> None:
-    stamps, live = 0, set()
+    combined, live = 0, set()
     for record in list(edit.all_records()):
         id = pack_id(record.id)
         if record.state == "live":
@@ -54,11 +54,11 @@ def repair_documents(edit: Edit) -> None:
             if (edit.get("pending", id) is None) == (edit.get("pointers", id) is None):
                 edit.requeue([record.id])
         edit.save(record)
-        stamps ^= record.stamp
+        combined ^= record.fingerprint
     for table in QUEUES:
         for id in [id for id, _ in edit.items(table) if id not in live]:
             edit.delete(table, id)
-    edit.reset_stamps(stamps)
+    edit.reset_fingerprint(combined)
 
 
 def check_terms(store: Store, *, repair: bool) -> Iterator[str]:

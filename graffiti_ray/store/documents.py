@@ -1,5 +1,6 @@
 """The record of every document: the one tier that cannot be rebuilt."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from msgspec import msgpack
 
 from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
-from graffiti_ray.identity import digest, path_key, url_key
+from graffiti_ray.identity import digest, document_key, path_key, url_key
 from graffiti_ray.store.environment import Transaction, open_environment, pack_id, unpack_id
 from graffiti_ray.store.labels import LEARNT
 from graffiti_ray.store.records import Record, Text, collection_order
@@ -26,9 +27,13 @@ TABLES = (
     "pending",  # ID -> nothing: to be tokenised
     "pointers",  # ID -> the shard that has its words
     "links",  # ID -> Link: to be fetched
+    "changes",  # the change count at a record's latest change -> ID
+    "tag uses",  # digest of a folded tag -> the tag, and its public and private documents
     "values",  # name -> a small value
 )
+COMBINED_FINGERPRINT = "stamps"  # the name of a value
 decode_record = msgpack.Decoder(Record).decode
+decode_tag_use = msgpack.Decoder(tuple[str, int, int]).decode
 decode_text = msgpack.Decoder(Text).decode
 
 
@@ -40,9 +45,13 @@ def pack_value(value: object) -> bytes:
     return msgpack.encode(value, order="deterministic")
 
 
-def fingerprint(stamps: int, packed_book: bytes) -> str:
-    """`stamps` is the exclusive or of the documents' own."""
-    return digest(str(stamps), packed_book.hex()).hex()
+def fingerprint(combined: int, packed_book: bytes) -> str:
+    """`combined` is the exclusive or of the records' own fingerprints."""
+    return digest(str(combined), packed_book.hex()).hex()
+
+
+def _pack_count(count: int) -> bytes:
+    return count.to_bytes(8, "big")
 
 
 class View:
@@ -58,6 +67,9 @@ class View:
     def items(self, table: str) -> Iterator[tuple[bytes, bytes]]:
         return iter(self.txn.cursor(self.tables[table]))
 
+    def count(self, table: str) -> int:
+        return int(self.txn.stat(self.tables[table])["entries"])
+
     def count_among(self, table: str, ids: Container[int]) -> int:
         return sum(unpack_id(key) in ids for key, _ in self.items(table))
 
@@ -70,8 +82,34 @@ class View:
 
     def fingerprint(self) -> str:
         """Changes exactly when training would see something else."""
-        book = self.get("values", b"tag book")
-        return fingerprint(self.value("stamps", int, 0), book or pack_value(TagBook()))
+        return fingerprint(self.value(COMBINED_FINGERPRINT, int, 0), pack_value(self.book()))
+
+    def tag_uses(self) -> dict[str, tuple[int, int]]:
+        """By folded tag, before merges: how many public and private documents teach it."""
+        if "tag uses" not in self.tables:  # format 1, where it cannot be upgraded
+            return self.counted_tag_uses()
+        rows = (decode_tag_use(packed) for _, packed in self.items("tag uses"))
+        return {tag: (public, private) for tag, public, private in rows}
+
+    def counted_tag_uses(self) -> dict[str, tuple[int, int]]:
+        uses = Counter(use for record in self.records() for use in record.tag_uses())
+        return {tag: (uses[tag, False], uses[tag, True]) for tag, _ in uses}
+
+    def change_count(self) -> int:
+        """Rises by one whenever a record changes in a way that shows. The tag book is apart."""
+        return self.value("changes", int, 0)
+
+    def changed_since(self, count: int) -> list[int]:
+        """The IDs of the records, in any state, that changed after that count; the latest last."""
+        if "changes" not in self.tables:  # format 1, where it cannot be upgraded
+            return list(range(self.count("records"))) if count < self.change_count() else []
+        cursor = self.txn.cursor(self.tables["changes"])
+        ids = cursor.iternext(keys=False) if cursor.set_range(_pack_count(count + 1)) else ()
+        return list(dict.fromkeys(map(unpack_id, ids)))
+
+    def upgraded_at(self) -> int:
+        """Labels up to this version were stored by Graffiti 0.1.0."""
+        return self.value("upgraded at", int, 0)
 
     def record(self, id: int) -> Record | None:
         """In any state."""
@@ -82,6 +120,16 @@ class View:
         """In any state."""
         packed = self.get("keys", digest(key))
         return self.record(unpack_id(packed)) if packed else None
+
+    def by_key_prefix(self, prefix: bytes) -> Record | None:
+        """In any state, by the first bytes of `digest(key)`."""
+        cursor = self.txn.cursor(self.tables["keys"])
+        found = cursor.set_range(prefix) and cursor.key().startswith(prefix)
+        return self.record(unpack_id(cursor.value())) if found else None
+
+    def twin(self, document: Document) -> Record | None:
+        """The record, in any state, of a document that was just read."""
+        return self.by_key(document_key(document))
 
     def find(self, name: str) -> Record:
         """The live document with this URL, path or key."""
@@ -125,12 +173,13 @@ class View:
 
 
 class Edit(View):
-    """A write transaction that keeps the queues and the fingerprint true."""
+    """A write transaction that keeps the queues, the change log and the fingerprint true."""
 
     def __init__(self, txn: Transaction, tables: dict[str, Any]) -> None:
         super().__init__(txn, tables)
-        self._stamps = self.value("stamps", int, 0)
-        self._changes = 0
+        self._combined = self.value(COMBINED_FINGERPRINT, int, 0)
+        self._change_count = super().change_count()
+        self._tag_uses: Counter[tuple[str, bool]] = Counter()  # to be added at the end
         self._compress = zstandard.ZstdCompressor(level=1).compress
 
     def put(self, table: str, key: bytes, value: bytes = b"") -> None:
@@ -142,13 +191,16 @@ class Edit(View):
     def set_value(self, name: str, value: object) -> None:
         self.put("values", name.encode(), pack_value(value))
 
+    def change_count(self) -> int:
+        return self._change_count
+
     def next_version(self) -> int:
         version = self.value("version", int, 0) + 1
         self.set_value("version", version)
         return version
 
     def new_record(self, key: str) -> Record:
-        id = self.txn.stat(self.tables["records"])["entries"]  # tombstones keep theirs
+        id = self.count("records")  # tombstones keep theirs
         self.put("keys", digest(key), pack_id(id))
         return Record(id, key)
 
@@ -159,16 +211,22 @@ class Edit(View):
             self.put("texts", pack_id(record.id), self._compress(msgpack.encode(text)))
 
     def save(self, record: Record, *, retokenize: bool = False) -> None:
-        id, stamp = pack_id(record.id), record.current_stamp()
+        id, (fingerprint, checksum) = pack_id(record.id), record.current_hashes()
         if record.state == "live":
-            if retokenize or not record.stamp:
+            if retokenize or not record.fingerprint:
                 self._queue(id)
         else:
             for table in ("pending", "pointers", "links"):
                 self.delete(table, id)
-        self._changes += stamp != record.stamp
-        self._stamps ^= stamp ^ record.stamp
-        record.stamp = stamp
+        if checksum != record.checksum:
+            self._tag_uses.update(record.tag_uses())
+            if record.change and (earlier := self.record(record.id)):
+                self._tag_uses.subtract(earlier.tag_uses())
+                self.delete("changes", _pack_count(earlier.change))
+            record.change = self._change_count = self._change_count + 1
+            self.put("changes", _pack_count(record.change), id)
+        self._combined ^= fingerprint ^ record.fingerprint
+        record.fingerprint, record.checksum = fingerprint, checksum
         self.put("records", id, msgpack.encode(record))
 
     def requeue(self, ids: Iterable[int]) -> None:
@@ -181,14 +239,23 @@ class Edit(View):
         self.delete("pointers", id)
         self.put("pending", id)
 
-    def reset_stamps(self, stamps: int) -> None:
-        self._stamps = stamps
-        self._changes += 1
+    def reset_fingerprint(self, combined: int) -> None:
+        self._combined = combined
 
     def finish(self) -> None:
-        if self._changes:
-            self.set_value("stamps", self._stamps)
-            self.set_value("changes", self.value("changes", int, 0) + self._changes)
+        for (tag, is_private), more in self._tag_uses.items():
+            if more:
+                packed = self.get("tag uses", key := digest(tag))
+                uses = list(decode_tag_use(packed)[1:]) if packed else [0, 0]
+                uses[is_private] += more
+                if any(uses):
+                    self.put("tag uses", key, pack_value((tag, *uses)))
+                else:
+                    self.delete("tag uses", key)
+        self._tag_uses.clear()
+        for name, value in (COMBINED_FINGERPRINT, self._combined), ("changes", self._change_count):
+            if value != self.value(name, int, 0):
+                self.set_value(name, value)
 
 
 class DocumentStore:

@@ -28,6 +28,7 @@ class Intake(Struct, frozen=True):
     retry: bool = False  # also the dead ones whose pause is not over
     allow_hosts: tuple[str, ...] = ()
     tag: str | None = None  # the followed tag, for a feed
+    sound: bool = True  # read whole and undamaged; if not, it takes nothing away
 
 
 def label_source(origin: Origin, path: str | None) -> str:
@@ -58,7 +59,7 @@ def _put(edit: Edit, intake: Intake, document: Document, position: int) -> tuple
     if record.state != "live" and (source == "feed" or intake.version <= record.version):
         return record, "outdated"
 
-    is_new = not record.stamp
+    is_new = not record.fingerprint
     reading = record.readings.get(source)
     repeated = source != "feed" and reading is not None and reading.version == intake.version
     before = None if is_new else _visible(record)
@@ -175,6 +176,7 @@ def _renamed(edit: Edit, document: Document, key: str) -> Record | None:
         if record.path == document.path or not Path(record.path).exists():
             edit.delete("keys", digest(record.key))
             edit.put("keys", digest(key), pack_id(record.id))
+            record.former_keys = [k for k in (*record.former_keys, record.key) if k != key]
             record.key, record.url = key, document.url
             edit.requeue([record.id])
             return record
@@ -217,6 +219,8 @@ def remove_documents(edit: Edit, records: Iterable[Record], version: int) -> Non
     for record in records:
         if version > record.version:
             edit.delete("texts", pack_id(record.id))
-            tombstone = Record(record.id, record.key, "removed", version, stamp=record.stamp)
+            tombstone = Record(record.id, record.key, "removed", version)
+            tombstone.fingerprint, tombstone.change = record.fingerprint, record.change
+            tombstone.former_keys = record.former_keys
             tombstone.written = record.written  # the user's files still have these
             edit.save(tombstone)

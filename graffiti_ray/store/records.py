@@ -1,12 +1,15 @@
 """A stored document, but for its text."""
 
 from collections.abc import Iterable
+from hashlib import blake2b
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field, msgpack
 
 from graffiti_ray.identity import digest
 from graffiti_ray.store.labels import LEARNT, Label, Reading, decide, written_form
+
+_encode = msgpack.Encoder(order="deterministic").encode
 
 
 class Fetch(Struct, omit_defaults=True, frozen=True):
@@ -47,7 +50,11 @@ class Record(Struct, omit_defaults=True, gc=False):
     readings: dict[str, Reading] = {}
     fetch: Fetch | None = None
     text_digest: bytes = b""
-    stamp: int = 0  # its share of the store's fingerprint
+    # These three are `Edit.save`'s to set.
+    fingerprint: int = field(default=0, name="stamp")  # of what training sees; 0 unless it is live
+    checksum: int = 0  # of all that a user can see
+    change: int = 0  # its entry in the change log
+    former_keys: list[str] = []  # under which a model may still know it
     # Every tag that Graffiti ever put on it, by `written_form`: an old copy may bring one back.
     written: list[str] = []
 
@@ -72,15 +79,32 @@ class Record(Struct, omit_defaults=True, gc=False):
     def learnt_tags(self) -> list[str]:
         return [label.tag for label in self.labels().values() if label.state in LEARNT]
 
+    def tag_uses(self) -> list[tuple[str, bool]]:
+        """Each folded tag that it teaches, and whether it does so in private."""
+        labels, private = self.labels() if self.state == "live" else {}, self.private
+        return [(folded, private) for folded, label in labels.items() if label.state in LEARNT]
+
     def note_written(self, tags: Iterable[str]) -> None:
         self.written = sorted({*self.written, *map(written_form, tags)})
 
-    def current_stamp(self) -> int:
-        """A hash of all that training sees of it; 0 unless it is live."""
+    @property
+    def stamp(self) -> int:
+        return self.fingerprint
+
+    def current_hashes(self) -> tuple[int, int]:
+        """What `fingerprint` and `checksum` should be."""
         if self.state != "live":
-            return 0
-        taught = (self.key, self.date or "", *sorted(self.learnt_tags()))
-        return int.from_bytes(digest(self.words_digest.hex(), *taught)[:7])
+            return 0, _hash(self.state)
+        labels = sorted((label.tag, label.state) for label in self.labels().values())
+        taught = [(tag, state in LEARNT) for tag, state in labels if state != "written"]
+        words = self.title, self.url, self.text_digest
+        fingerprint = _hash(self.key, words, self.date, self.private, taught)
+        fetch = self.fetch and (self.fetch.status, self.fetch.cause)
+        return fingerprint, _hash(fingerprint, labels, self.path, fetch, self.extras)
+
+
+def _hash(*values: object) -> int:
+    return int.from_bytes(blake2b(_encode(values), digest_size=7).digest())
 
 
 def collection_order(record: Record) -> tuple[str, int, str]:
