@@ -12,13 +12,14 @@ import ray
 from actors.runtime.spawning import actor_log, dismiss
 from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.errors import GraffitiError
+from graffiti_ray.progress import Progress
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import Published, read_published
 from graffiti_ray.system.retraining import RetrainPolicy, store_state
 
 if TYPE_CHECKING:
     from actors.runtime.supervisor import Supervisor
-    from actors.runtime.trainer import Report, Trainer
+    from graffiti_ray.system.trainer import Trainer
 
 MASTER = "Master"
 
@@ -79,15 +80,17 @@ class Master:
         with self._trainer() as trainer:
             started, failed = time.monotonic(), True
             try:
-                published, failed = trainer.train(self._supervisor.store.reloaded()), False
+                published, failed = trainer.train(), False
             finally:
                 self._policy.note_training(started, time.monotonic(), failed=failed)
             self._supervisor.training_error = None
+            figures = published.version, published.documents, published.seconds
+            self._log.info("model=%d documents=%d seconds=%.1f", *figures)
             return published
 
     def fit(self, ids: list[int], folder: Path) -> None:
         with self._trainer() as trainer:
-            trainer.fit(self._supervisor.store.reloaded(), set(ids), folder)
+            trainer.fit(ids, folder)
 
     def check(self, repair: bool) -> list[str]:
         """What is wrong with the caches and shards."""
@@ -130,12 +133,13 @@ class Master:
 
         with self._training:
             self._supervisor.start_collators()
-            from actors.runtime.trainer import Trainer
+            from actors.runtime.trainer import cluster_trainer
 
             try:
                 report("Collating", None)
-                yield Trainer(
+                yield cluster_trainer(
                     self._supervisor.crew,
+                    self._supervisor.store.reloaded(),
                     lambda step, left: self._wait_until_none(step, left, report),
                     report,
                 )
@@ -146,7 +150,7 @@ class Master:
         self,
         step: str,
         count_left: Callable[[], int],
-        report: "Report | None" = None,
+        report: Progress | None = None,
         *,
         on_the_web: bool = False,
     ) -> None:

@@ -1,54 +1,108 @@
-"""The ActorPool of Collators, made safe against members that die."""
+"""The ActorPool of Collators, made safe against members that die or hang."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 import ray
-from ray.exceptions import ObjectLostError, RayActorError
+from ray.exceptions import ObjectLostError, RayActorError, RayTaskError
 from ray.util import ActorPool
 
 from actors.runtime.spawning import Handle
 from graffiti_ray.errors import GraffitiError
+from graffiti_ray.models.pools import SharedValueLostError
+from graffiti_ray.system.placement import HEAD
 
-LOST = (RayActorError, ObjectLostError)
-MOST_FAILURES_IN_A_ROW = 20
+MOST_FAILURES_IN_A_ROW = 4
+_ANSWER_S = 5
 
-
-def _numbered(number: int, function: Callable[..., Any], *arguments: object) -> tuple[int, Any]:
-    return number, function(*arguments)
+Collators = Mapping[str, list[Handle]]  # by host
+Submit = Callable[[Handle, int], ray.ObjectRef]  # sends a numbered task to a member
 
 
 class CollatorPool:
-    def __init__(self, members: Callable[[], list[Handle]]) -> None:
-        self._members = members
+    """A copy that is sent along with a task keeps the members of that moment."""
+
+    def __init__(self, collators: Callable[[], Collators], deadline_s: float) -> None:
+        self._collators = collators
+        self._deadline_s = deadline_s
+
+    def __reduce__(self) -> tuple[type, tuple[Callable[[], Collators], float]]:
+        return CollatorPool, (dict(self._collators()).copy, self._deadline_s)
+
+    @property
+    def size(self) -> int:
+        return len(self._members())
 
     def share(self, value: Any) -> Any:
         return ray.put(value)
 
     def map(self, function: Callable[..., Any], tasks: Sequence[tuple]) -> list[Any]:
-        def submit(collator: Handle, number: int) -> Any:
+        return self._map(function, tasks, None)
+
+    coordinate = map
+
+    def on_head(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._map(function, [arguments], HEAD)[0]
+
+    def attempt(self, submit: Submit, numbers: Iterable[int], host: str | None) -> Iterator[Any]:
+        """Each task's result as it ends. An ActorPool forgets the tasks of members that die.
+
+        A task is made only when a member is free for it, so few are in flight.
+        """
+        pool = ActorPool(self._members(host))
+        for number in numbers:
+            pool.submit(submit, number)
+        while pool.has_next():
+            try:
+                yield pool.get_next_unordered(self._deadline_s)
+            except RayTaskError as error:
+                if isinstance(error.cause, ObjectLostError):
+                    raise SharedValueLostError("A Collator's documents were lost.") from error
+                if isinstance(error.cause, GraffitiError):
+                    raise error.cause from error
+                if not isinstance(error.cause, RayActorError):
+                    raise
+            except (RayActorError, ObjectLostError):
+                continue
+            except TimeoutError:
+                self._insist_on_work()
+
+    def _map(self, function: Callable[..., Any], tasks: Sequence[tuple], host: str | None) -> list:
+        def submit(collator: Handle, number: int) -> ray.ObjectRef:
             return collator.run.remote(_numbered, number, function, *tasks[number])
 
         results: dict[int, Any] = {}
         failures = 0
-        # An ActorPool forgets the tasks of a member that died, so go on until all have answered.
-        while len(results) < len(tasks):
-            if failures >= MOST_FAILURES_IN_A_ROW:
-                raise GraffitiError(
-                    "The Collators keep dying, most likely for lack of memory: free some, or set"
-                    " `collators = 1` under [system], and train again."
-                )
-            time.sleep(min(failures, 3))
-            failures += 1
-            pool = ActorPool(self._members())
-            for number in range(len(tasks)):
-                if number not in results:
-                    pool.submit(submit, number)
-            while pool.has_next():
-                try:
-                    number, results[number] = pool.get_next_unordered()
-                    failures = 0
-                except LOST:
-                    continue
+        while left := [number for number in range(len(tasks)) if number not in results]:
+            if failures == MOST_FAILURES_IN_A_ROW:
+                raise SharedValueLostError("No Collator lives long enough to answer.")
+            time.sleep(failures)
+            answered = dict(self.attempt(submit, left, host))
+            failures = 0 if answered else failures + 1
+            results |= answered
         return [results[number] for number in range(len(tasks))]
+
+    def _insist_on_work(self) -> None:
+        """A task may outlast the deadline, but only while some member is computing."""
+        answers = [member.is_working.remote() for member in self._members()]
+        ready, _ = ray.wait(answers, num_returns=len(answers), timeout=_ANSWER_S)
+        for answer in ready:
+            with suppress(RayActorError):
+                if ray.get(answer):
+                    return
+        raise GraffitiError(
+            f"The Collators made no progress in {self._deadline_s:.0f} s, so the last model stays"
+            " in service: see `graffiti status`, look at their hosts, and try again."
+        )
+
+    def _members(self, host: str | None = None) -> list[Handle]:
+        """In such an order that the first few tasks go to different hosts."""
+        hosts = [members for name, members in self._collators().items() if host in (None, name)]
+        return [member for row in zip_longest(*hosts) for member in row if member is not None]
+
+
+def _numbered(number: int, function: Callable[..., Any], *arguments: object) -> tuple[int, Any]:
+    return number, function(*arguments)

@@ -1,22 +1,15 @@
 """Verifying every host's cache and shards against the registries."""
 
-from collections.abc import Iterator, Sequence
-
-import numpy as np
 import ray
+from ray.exceptions import ObjectLostError, RayActorError
 
-from actors.runtime.collator_pool import LOST
 from actors.runtime.crew import Crew
-from actors.runtime.trainer import ask_shards
-from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.pending import pending_document
-from graffiti_ray.store.records import Record
-from graffiti_ray.store.shards import ShardContents
 from graffiti_ray.system.collation import Collation
-from graffiti_ray.system.indexing import pending_words
+from graffiti_ray.system.indexing import garbled_documents
 
 BATCH = 5000
+NO_ANSWER = (RayActorError, ObjectLostError, TimeoutError)
 
 
 def inspect_hosts(crew: Crew, store: Store, *, repair: bool) -> list[str]:
@@ -30,41 +23,41 @@ def inspect_hosts(crew: Crew, store: Store, *, repair: bool) -> list[str]:
                 problems.append(f"The cache on {host} disagrees with the term registry.")
                 if repair:
                     ray.get(cache.clear.remote(), timeout=deadline_s)
-        except (*LOST, TimeoutError):
+        except NO_ANSWER:
             problems.append(f"The cache on {host} gave no answer.")
 
     with store.documents.reading() as view:
         manifest = Collation(view).manifest(view)
-    for shard, records in manifest.items():
-        wrong: list[int] = []
-        for start in range(0, len(records), BATCH):
-            asked = records[start : start + BATCH]
-            _, contents = next(ask_shards(crew, {shard: asked}, [], deadline_s), (asked, None))
-            wrong += _wrong_in_shard(crew, store, shard, asked, contents)
-        if wrong:
-            problems.append(f"Shard {shard} lacks or garbles {len(wrong):,} of its documents.")
-            if repair:
-                with store.documents.editing() as edit:
-                    edit.requeue(wrong)
+    for shard, ids in manifest.items():
+        try:
+            lacking, garbled = _inspect_shard(crew, store, shard, ids.tolist())
+        except NO_ANSWER:
+            problems.append(f"Shard {shard} gave no answer.")
+            continue
+        for fault, wrong in (("lacks", lacking), ("garbles", garbled)):
+            if wrong:
+                problems.append(f"Shard {shard} {fault} {len(wrong):,} of its documents.")
+        if repair and (lacking or garbled):
+            with store.documents.editing() as edit:
+                edit.requeue(lacking + garbled)
     return problems
 
 
-def _wrong_in_shard(
-    crew: Crew, store: Store, shard: str, asked: Sequence[Record], contents: ShardContents | None
-) -> Iterator[int]:
-    held = {}
-    if contents and contents.term_ids.max(initial=0) < max(1, len(crew.terms)):
-        words = np.array(crew.terms.words(contents.term_ids.tolist()), object)[contents.words]
-        ids = (record.id for record, found in zip(asked, contents.found, strict=True) if found)
-        held = dict(zip(ids, np.split(words, np.cumsum(contents.lengths)), strict=False))
-    with store.documents.reading() as view:
-        for record in asked:
-            # One that has changed or moved since the manifest was taken is no fault.
-            moved = view.get("pointers", pack_id(record.id)) != shard.encode()
-            now = view.record(record.id)
-            if moved or now is None or now.words_digest != record.words_digest:
-                continue
-            if record.id not in held or held[record.id].tolist() != pending_words(
-                pending_document(view, now)
-            ):
-                yield record.id
+def _inspect_shard(
+    crew: Crew, store: Store, shard: str, ids: list[int]
+) -> tuple[list[int], list[int]]:
+    """The documents that it lacks, and those that it garbles."""
+    host, _, slot = shard.partition("/")
+    if not (collators := crew.collators.get(host)):
+        return ids, []
+    lacking, garbled = [], []
+    for start in range(0, len(ids), BATCH):
+        with store.documents.reading() as view:
+            asked = [record for id in ids[start : start + BATCH] if (record := view.record(id))]
+        versions = [record.id for record in asked], [record.words_digest for record in asked]
+        answer = collators[0].read_shard.remote(int(slot), *versions)
+        held = ray.get(answer, timeout=store.settings.system.deadline_s)
+        lacking += [record.id for record, has in zip(asked, held.found, strict=True) if not has]
+        with store.documents.reading() as view:
+            garbled += garbled_documents(view, crew.terms, asked, held)
+    return lacking, garbled

@@ -40,13 +40,12 @@ def prepare(corpus: Corpus, max_tags: int) -> Prepared:
     offsets = corpus.word_offsets
     lexicon = build_lexicon(corpus.words, language)
     texts = Texts(lexicon, corpus.word_ids, offsets[:-1], np.diff(offsets))
-    names = index_names(tags, corpus.banned_tags, uses[kept], language)
+    names = index_names(tags, corpus.banned_tags, uses[kept], language, corpus.aliases)
     open_vocabulary = corpus.uris is None and not max_tags
     examples = Examples(texts.select(rows), labels.select(rows), names, open_vocabulary)
     uris = None if corpus.uris is None else [corpus.uris[tag] for tag in kept]
     untagged = texts.select(all_labels.lengths() == 0)
-    dated = bool(len(rows) and corpus.days[rows[len(rows) // 2]] < corpus.days[rows[-1]])
-    return Prepared(language, tags, uris, uses[kept], rows, examples, untagged, dated)
+    return Prepared(language, tags, uris, uses[kept], rows, examples, untagged, corpus.dated)
 
 
 def _language(corpus: Corpus, tags: list[str]) -> Language:

@@ -1,4 +1,7 @@
-"""A model on disk: JSON for its structure, and one mapped file for all its arrays."""
+"""A Struct in one file that can be mapped: its arrays, then its structure as JSON.
+
+The file ends with the JSON's length. There, an array is its start, its type and its shape.
+"""
 
 import math
 import mmap
@@ -12,14 +15,12 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import offsets_of
 from graffiti_ray.errors import StoreError
-from graffiti_ray.text.tokenizer import TOKENIZER_VERSION
 
-MODEL_FORMAT = 1
-MANIFEST = "model.json"
-ARRAYS = "arrays.bin"
 _ALIGNMENT = 64
+_LENGTH_BYTES = 8
 
 Stored = TypeVar("Stored")
+Buffer = bytes | mmap.mmap
 
 
 class Strings(Struct):
@@ -38,51 +39,59 @@ class Strings(Struct):
         return self.utf8[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
 
 
-class _Manifest(Struct):
-    format: int
-    tokenizer: int = 0
-    model: msgspec.Raw = msgspec.Raw(b"null")
+def pack(value: Struct) -> list[Any]:
+    """The file's contents in chunks, which share their memory with the arrays."""
+    chunks: list[Any] = []
+    size = 0
+
+    def add_array(array: np.ndarray) -> tuple[int, str, tuple[int, ...]]:
+        nonlocal size
+        start, padding = size, -array.nbytes % _ALIGNMENT
+        chunks.extend([np.ascontiguousarray(array).ravel().data, bytes(padding)])
+        size += array.nbytes + padding
+        return start, array.dtype.str, array.shape
+
+    structure = msgspec.json.encode(value, enc_hook=add_array, order="deterministic")
+    return [*chunks, structure, len(structure).to_bytes(_LENGTH_BYTES)]
 
 
-def save(model: Struct, directory: Path) -> None:
-    directory.mkdir(parents=True, exist_ok=True)
-    with (directory / ARRAYS).open("wb") as file:
+def unpack(kind: type[Stored], buffer: Buffer) -> Stored:
+    """The arrays are read-only views of the buffer."""
 
-        def write_array(array: np.ndarray) -> tuple[int, str, tuple[int, ...]]:
-            start = file.tell()
-            file.write(np.ascontiguousarray(array).ravel().data)
-            file.write(bytes(_ALIGNMENT - file.tell() % _ALIGNMENT))
-            return start, array.dtype.str, array.shape
+    def view_array(_: type, place: Any) -> np.ndarray:
+        start, dtype, shape = place
+        return np.frombuffer(buffer, dtype, math.prod(shape), start).reshape(shape)
 
-        body = msgspec.json.encode(model, enc_hook=write_array, order="deterministic")
-    manifest = _Manifest(MODEL_FORMAT, TOKENIZER_VERSION, msgspec.Raw(body))
-    (directory / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+    length = int.from_bytes(buffer[-_LENGTH_BYTES:])
+    try:
+        structure = buffer[-_LENGTH_BYTES - length : -_LENGTH_BYTES]
+        return msgspec.json.decode(structure, type=kind, dec_hook=view_array)
+    except ValueError as error:
+        raise StoreError(f"The model is damaged ({error}); run `graffiti train` again.") from error
+
+
+def write(value: Struct, path: Path) -> None:
+    with path.open("wb") as file:
+        file.writelines(pack(value))
+
+
+def map_file(path: Path) -> mmap.mmap:
+    """It stays usable after the file is deleted."""
+    try:
+        with path.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError) as error:
+        raise StoreError(f"{path} cannot be read ({error}); run `graffiti train` again.") from error
+
+
+def read(kind: type[Stored], path: Path) -> Stored:
+    return unpack(kind, map_file(path))
 
 
 def load(kind: type[Stored], directory: Path) -> Stored:
-    """The result stays usable after the directory is deleted."""
-    try:
-        manifest = msgspec.json.decode((directory / MANIFEST).read_bytes(), type=_Manifest)
-        _check_version(manifest, directory)
-        with (directory / ARRAYS).open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-        def read_array(_: type, place: Any) -> np.ndarray:
-            start, dtype, shape = place
-            return np.frombuffer(mapped, dtype, math.prod(shape), start).reshape(shape)
-
-        return msgspec.json.decode(manifest.model, type=kind, dec_hook=read_array)
-    except (OSError, ValueError, msgspec.DecodeError) as error:
-        raise StoreError(
-            f"The model in {directory} cannot be read ({error}); run `graffiti train` again."
-        ) from error
-
-
-def _check_version(manifest: _Manifest, directory: Path) -> None:
-    if manifest.format > MODEL_FORMAT or manifest.tokenizer > TOKENIZER_VERSION:
-        raise StoreError(
-            f"The model in {directory} has format {manifest.format}.{manifest.tokenizer}, newer "
-            f"than this Graffiti's {MODEL_FORMAT}.{TOKENIZER_VERSION}; upgrade Graffiti."
-        )
-    if (manifest.format, manifest.tokenizer) != (MODEL_FORMAT, TOKENIZER_VERSION):
-        raise StoreError(f"The model in {directory} is too old; run `graffiti train` again.")
+    """From the two files that the shipped prior is kept in."""
+    structure = msgspec.json.encode(
+        msgspec.json.decode((directory / "model.json").read_bytes())["model"]
+    )
+    arrays = (directory / "arrays.bin").read_bytes()
+    return unpack(kind, arrays + structure + len(structure).to_bytes(_LENGTH_BYTES))

@@ -1,19 +1,17 @@
-"""Train all four models and write them into one directory."""
-
-from collections.abc import Callable
-from pathlib import Path
+"""Train all four models on one part of a collection."""
 
 import numpy as np
 
-from graffiti_ray.models import storage
 from graffiti_ray.models.blend.model import BlendModel
 from graffiti_ray.models.blend.rehearsal import plan_lessons
 from graffiti_ray.models.blend.training import adapt_network, block_calls, call, survey
-from graffiti_ray.models.corpus import Corpus, Pool
+from graffiti_ray.models.corpus import Corpus
 from graffiti_ray.models.papers.training import train_atr, train_term_models
+from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import prepare
 from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.trained import Catalogue, Trained
+from graffiti_ray.progress import Progress, silent
 from graffiti_ray.settings.models import ModelSettings
 
 
@@ -23,13 +21,9 @@ def warm_up() -> None:
     import scipy.sparse  # noqa: F401
 
 
-def train_model(
-    corpus: Corpus,
-    settings: ModelSettings,
-    pool: Pool,
-    directory: Path,
-    progress: Callable[[str, float], None],
-) -> None:
+def train_part(
+    corpus: Corpus, settings: ModelSettings, pool: Pool, progress: Progress = silent
+) -> Trained:
     progress("Counting terms", 0.0)
     prepared = prepare(corpus, settings.max_tags)
     examples = prepared.examples
@@ -45,12 +39,10 @@ def train_model(
     lessons = [part for _, parts in rehearsed for part in parts]
     network, held_out = adapt_network(lessons, examples, pool)
 
-    progress("Writing the model", 0.95)
-    columns = (corpus.keys, corpus.titles, corpus.urls)
-    keys, titles, urls = ([column[row] for row in prepared.rows] for column in columns)
+    keys, blank = [corpus.keys[row] for row in prepared.rows], [""] * len(prepared.rows)
     first_uses = surveyed.scorers.history.first_use
     by_age = [prepared.tags[tag] for tag in first_uses.argsort(kind="stable")]
-    trained = Trained(
+    return Trained(
         settings=settings,
         language=prepared.language,
         tags=prepared.tags,
@@ -59,12 +51,10 @@ def train_model(
         open_vocabulary=examples.open_vocabulary,
         names=examples.names,
         spelling=learn_spelling(by_age, (prepared.tags[tag] for tag in surveyed.glued)),
-        catalogue=Catalogue.of(keys, titles, urls, examples.labels),
+        catalogue=Catalogue.of(keys, blank, blank, examples.labels),
         held_out=held_out,
         graffiti=graffiti,
         atr=atr,
         similar=similar,
         blend=BlendModel(surveyed.scorers, [block for block, _ in rehearsed], network),
     )
-    storage.save(trained, directory)
-    progress("Writing the model", 1.0)

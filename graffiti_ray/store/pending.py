@@ -50,3 +50,10 @@ def point_to_shard(edit: Edit, shard: str, done: Iterable[tuple[int, bytes]]) ->
         if record and record.state == "live" and record.words_digest == digest:
             edit.delete("pending", pack_id(id))
             edit.put("pointers", pack_id(id), shard.encode())
+
+
+def requeue_if_stale(edit: Edit, generation: str) -> None:
+    """A copy of a store, or a new tokenizer, starts with empty shards: no pointer holds then."""
+    if edit.value("shard generation", str, "") != generation:
+        edit.requeue([unpack_id(key) for key, _ in edit.items("pointers")])
+        edit.set_value("shard generation", generation)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from graffiti_ray.models.pieces import renumber
 from graffiti_ray.store.environment import open_derived, pack_id
 
 DIGEST_BYTES = 16
@@ -19,7 +20,7 @@ class ShardContents:
 
     found: NDArray[np.bool_]  # for each document asked for
     lengths: NDArray[np.int64]  # of those found
-    term_ids: NDArray[np.uint32]  # the registry's IDs of the distinct words
+    term_ids: NDArray[np.int64]  # the registry's IDs of the distinct words
     words: NDArray[np.int32]  # positions in `term_ids`, documents end to end
 
 
@@ -49,8 +50,4 @@ class Shard:
                     found[row] = True
                     held.append(value[DIGEST_BYTES:])
         lengths = np.array([len(value) // WORD_ID.itemsize for value in held], np.int64)
-        words = np.frombuffer(b"".join(held), WORD_ID)
-        used = np.zeros(int(words.max(initial=0)) + 1, bool)
-        used[words] = True
-        positions = np.cumsum(used, dtype=np.int32) - 1
-        return ShardContents(found, lengths, np.flatnonzero(used).astype(WORD_ID), positions[words])
+        return ShardContents(found, lengths, *renumber(np.frombuffer(b"".join(held), WORD_ID)))

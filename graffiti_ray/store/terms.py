@@ -17,17 +17,23 @@ class TermTable:
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
         self._ids = environment.tables["ids"]
+        self._words = environment.tables["words"]
 
     def known(self, words: Sequence[str]) -> dict[str, int]:
         with self.environment.reading() as txn:
             found = txn.cursor(self._ids).getmulti([word.encode() for word in words])
         return {key.decode(): unpack_id(id) for key, id in found}
 
+    def words(self, ids: Iterable[int]) -> list[str]:
+        """An ID that it does not have is left out."""
+        with self.environment.reading() as txn:
+            found = txn.cursor(self._words).getmulti(list(map(pack_id, ids)))
+        return [word.decode() for _, word in found]
+
 
 class TermStore(TermTable):
     def __init__(self, path: Path) -> None:
         super().__init__(open_environment(path, "ids", "words", "values"))
-        self._words = self.environment.tables["words"]
         self._values = self.environment.tables["values"]
 
     def identity(self) -> str:
@@ -56,10 +62,6 @@ class TermStore(TermTable):
         ids.update(new)
         return [unpack_id(ids[key]) for key in keys]
 
-    def words(self, ids: Iterable[int]) -> list[str]:
-        with self.environment.reading() as txn:
-            return [txn.get(pack_id(id), db=self._words).decode() for id in ids]
-
     def __len__(self) -> int:
         return self.environment.count("words")
 
@@ -68,12 +70,13 @@ class TermCache(TermTable):
     """Holds only what never changes, so it can be deleted at any time."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(open_derived(path, "ids"))
+        super().__init__(open_derived(path, "ids", "words"))
 
     def remember(self, ids: dict[str, int]) -> None:
         with self.environment.writing() as txn:
             pairs = sorted((word.encode(), pack_id(id)) for word, id in ids.items())
             txn.cursor(self._ids).putmulti(pairs)
+            txn.cursor(self._words).putmulti(sorted((id, word) for word, id in pairs))
 
     def contents(self) -> dict[str, int]:
         with self.environment.reading() as txn:

@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graffiti_ray.document import join_text
-from graffiti_ray.store.documents import unpack_text
-from graffiti_ray.store.pending import PendingDocument
+from graffiti_ray.store.documents import View, unpack_text
+from graffiti_ray.store.pending import PendingDocument, pending_document
+from graffiti_ray.store.records import Record
+from graffiti_ray.store.shards import ShardContents
+from graffiti_ray.store.terms import TermStore
 from graffiti_ray.text.tokenizer import document_words
 
 
@@ -34,3 +37,22 @@ class TokenizedBatch:
             (document.id, document.digest, ids[numbered])
             for document, numbered in zip(self._documents, self._numbered, strict=True)
         ]
+
+
+def garbled_documents(
+    view: View, terms: TermStore, asked: Sequence[Record], held: ShardContents
+) -> list[int]:
+    """The IDs of those whose words in a shard are not those of their text."""
+    registered = terms.words(held.term_ids.tolist())  # any others are the highest
+    unknown = [None] * (len(held.term_ids) - len(registered))
+    words = np.array([*registered, *unknown], object)[held.words]
+    found = (record for record, has in zip(asked, held.found, strict=True) if has)
+    return [
+        record.id
+        for record, stored in zip(found, np.split(words, held.lengths.cumsum()), strict=False)
+        # One that has changed since it was asked for is no fault.
+        if (now := view.record(record.id))
+        and now.state == "live"
+        and now.words_digest == record.words_digest
+        and stored.tolist() != pending_words(pending_document(view, now))
+    ]

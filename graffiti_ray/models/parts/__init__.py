@@ -1,0 +1,1 @@
+"""A collection as self-contained parts: finding them, training them and asking them."""

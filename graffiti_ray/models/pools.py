@@ -1,0 +1,83 @@
+"""Where the heavy steps of training run. No result may depend on the pool or on its size."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
+
+from graffiti_ray.errors import GraffitiError
+
+Result = TypeVar("Result")
+Share = Callable[[Any], Any]
+
+
+class SharedValueLostError(GraffitiError):
+    """The process or host that held a shared value has gone."""
+
+
+class Pool(Protocol):
+    def share(self, value: Any) -> Any:
+        """Send a large value once. A task that has the handle as an argument gets the value."""
+
+    def map(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+        """Call a module-level function with each tuple of arguments, on one thread each.
+
+        Tasks start in the order given, may run twice or on another host, and get read-only
+        arrays.
+        """
+
+
+class CollectionPool(Pool, Protocol):
+    """What a whole collection needs besides. It can be an argument of its own tasks."""
+
+    @property
+    def size(self) -> int:
+        """How many tasks run at once."""
+
+    def coordinate(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+        """Like `map`, for tasks that use this pool themselves."""
+
+    def on_head(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call a module-level function on the host that has the model's folder."""
+
+
+class InlinePool:
+    """A pool of one: this process."""
+
+    size = 1
+
+    def share(self, value: Any) -> Any:
+        return value
+
+    def map(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+        return self.coordinate(function, tasks)
+
+    def coordinate(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+        return [function(*task) for task in tasks]
+
+    def on_head(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        return function(*arguments)
+
+
+class ProcessPool(InlinePool):
+    """This machine's cores. joblib's workers do not run the main script, so it needs no guard."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def map(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+        from joblib import Parallel, delayed, parallel_config
+
+        if len(tasks) < 2:
+            return self.coordinate(function, tasks)
+        with parallel_config("loky", inner_max_num_threads=1):
+            parallel = Parallel(self.size, batch_size=1, max_nbytes=None)
+            return parallel(delayed(function)(*task) for task in tasks)
+
+
+def machine_pool(worth_starting: bool, processes: int | None = None) -> InlinePool:
+    """Starting the processes takes about half a second. By default there is one for each core."""
+    if not worth_starting:
+        return InlinePool()
+    from joblib import cpu_count
+
+    size = processes or min(cpu_count(), 8)
+    return ProcessPool(size) if size > 1 else InlinePool()

@@ -1,0 +1,83 @@
+"""Turning a batch of the registry's records into a piece for training: a task for the pool."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct, msgpack
+
+from graffiti_ray.document import join_text
+from graffiti_ray.models.parts.training import SharedPiece
+from graffiti_ray.models.pieces import Piece
+from graffiti_ray.models.pools import Pool
+from graffiti_ray.models.suggestion import Example
+from graffiti_ray.store.documents import decode_record, unpack_text
+from graffiti_ray.store.labels import LEARNT
+from graffiti_ray.store.records import Record
+from graffiti_ray.store.shards import Shard
+from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.terms import TermTable
+
+
+class Collated(Struct):
+    """All that the Master hears of a batch."""
+
+    piece: SharedPiece
+    ids: np.ndarray  # of the piece's documents
+    fingerprints: np.ndarray
+    lost: list[int]  # live documents that the shard did not have
+
+
+def record_example(record: Record, book: TagBook, text: str = "") -> Example:
+    labels = [label for label in book.labels(record).values() if book.is_topic(label.tag)]
+    return Example(
+        key=record.key,
+        text=text,
+        title=record.title,
+        url=record.url,
+        date=record.date,
+        tags=[label.tag for label in labels if label.state in LEARNT],
+        rejected=[label.tag for label in labels if label.state == "rejected"],
+    )
+
+
+def collate_shard(
+    shard: Shard,
+    terms: TermTable,
+    packed_records: Sequence[bytes],
+    packed_book: bytes,
+    pool: Pool,
+) -> Collated:
+    """From the word IDs that a worker has stored. The host's cache has their words."""
+    book = msgpack.decode(packed_book, type=TagBook)
+    asked = [record for record in map(decode_record, packed_records) if record.state == "live"]
+    held = shard.collate([record.id for record in asked], [record.words_digest for record in asked])
+    words = terms.words(held.term_ids.tolist())
+    if len(words) < len(held.term_ids):  # it was deleted, and tokenising again refills it
+        return _collated(Piece.of([]), [], [record.id for record in asked], pool)
+    found = [record for record, has in zip(asked, held.found, strict=True) if has]
+    lost = [record.id for record, has in zip(asked, held.found, strict=True) if not has]
+    examples = [record_example(record, book) for record in found]
+    piece = Piece.from_words(words, held.words, held.lengths, examples)
+    return _collated(piece, found, lost, pool)
+
+
+def collate_texts(
+    packed_records: Sequence[bytes],
+    packed_texts: Sequence[bytes | None],
+    packed_book: bytes,
+    pool: Pool,
+) -> Collated:
+    """From the texts themselves, where no worker has tokenised them."""
+    book = msgpack.decode(packed_book, type=TagBook)
+    records = list(map(decode_record, packed_records))
+    examples = [
+        record_example(record, book, join_text(text.description, text.page))
+        for record, text in zip(records, map(unpack_text, packed_texts), strict=True)
+    ]
+    return _collated(Piece.of(examples), records, [], pool)
+
+
+def _collated(piece: Piece, records: Sequence[Record], lost: list[int], pool: Pool) -> Collated:
+    ids = np.array([record.id for record in records], np.int64)
+    fingerprints = np.array([record.fingerprint for record in records], np.uint64)
+    return Collated(SharedPiece.of(piece, pool), ids, fingerprints, lost)
