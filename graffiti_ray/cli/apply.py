@@ -22,14 +22,21 @@ YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Write without aski
 
 
 def apply(
-    target: Annotated[
-        str | None,
+    targets: Annotated[
+        list[str] | None,
         typer.Argument(
-            metavar="TARGET", help="A Markdown file or folder, bookmark HTML, or linkding:URL."
+            metavar="TARGET...",
+            help="Markdown files or folders, bookmark HTML, a Firefox backup, or linkding:URL.",
         ),
     ] = None,
     yes: YesOption = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the diff.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only show the diff, and exit with 1 if there is one.")
+    ] = False,
+    accepted_only: Annotated[
+        bool, typer.Option("--accepted-only", help="Write only what you accepted or rejected.")
+    ] = False,
     stored: StoredOption = None,
     min_score: MinScoreOption = None,
     new_tags: Annotated[
@@ -37,6 +44,10 @@ def apply(
     ] = False,
     merges: Annotated[
         bool, typer.Option("--merges", help="Carry out `tags merge` there, and nothing else.")
+    ] = False,
+    refile: Annotated[
+        bool,
+        typer.Option("--refile", help="Move loose bookmarks into your folders, and nothing else."),
     ] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take the latest run back.")] = False,
     number: Annotated[
@@ -59,6 +70,7 @@ def apply(
     Examples:
       graffiti apply content/posts
       graffiti apply bookmarks.html --yes
+      graffiti apply bookmarks.html --refile
       graffiti apply --undo
     """
     from graffiti_ray.cli import write_back
@@ -66,20 +78,24 @@ def apply(
 
     if number is not None and not undo:
         raise UsageError("--run goes with --undo.")
-    asking = write_back.Asking(yes, dry_run, "json" if as_json else "stdout")
+    if check and (yes or undo):
+        raise UsageError("--check changes nothing, so it goes with neither --yes nor --undo.")
+    asking = write_back.Asking(yes, dry_run or check, "json" if as_json else "stdout")
     if history:
         write_back.print_history(common.open_store(store), as_json)
     elif undo:
-        write_back.undo_run(common.open_store(store), target, number, asking)
-    elif target:
-        policy = Policy(
-            complete=stored == "all" or (stored is None and write_back.is_one_post(target)),
-            min_score=min_score,
-            new_tags=new_tags,
-            model=model,
-            merges=merges,
+        if targets and len(targets) > 1:
+            raise UsageError("--undo takes one target, or none for the whole of the latest run.")
+        write_back.undo_run(
+            common.open_store(store), targets[0] if targets else None, number, asking
         )
-        opened = common.open_store(store)
-        write_back.apply_tags(opened, target, policy, asking, tag_field=tag_field, output=output)
+    elif targets:
+        complete = None if stored is None else stored == "all"
+        policy = Policy(complete, min_score, new_tags, model, accepted_only, merges, refile)
+        plan = write_back.apply_tags(
+            common.open_store(store), targets, policy, asking, tag_field=tag_field, output=output
+        )
+        if check and plan.changes:
+            raise typer.Exit(1)
     else:
         raise UsageError("Name a Markdown file or folder, a bookmark file, or linkding:URL.")

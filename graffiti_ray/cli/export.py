@@ -10,8 +10,6 @@ from graffiti_ray.cli import common
 from graffiti_ray.cli.apply import MinScoreOption, StoredOption
 from graffiti_ray.cli.output import counted, say
 
-FORMAT_OF_SUFFIX = {".csv": "csv", ".html": "netscape", ".htm": "netscape"}
-
 
 def export(
     format: Annotated[
@@ -44,19 +42,13 @@ def export(
       graffiti export > everything.jsonl
       graffiti export --format netscape --suggest -o tagged.html
     """
-    from graffiti_ray.files import write_atomically
-    from graffiti_ray.targets.exporting import Export
+    from graffiti_ray.operations import exporting
     from graffiti_ray.targets.planning import Policy
 
     wanted = suggest or stored or min_score is not None
     policy = Policy(complete=stored == "all", min_score=min_score) if wanted else None
-    chosen = format or FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "jsonl")
-    exported = Export(common.open_store(store), chosen, policy, str(output or "stdout"))
-    if output:
-        write_atomically(output, exported.chunks())
-    else:
-        sys.stdout.buffer.writelines(exported.chunks())
-        sys.stdout.buffer.flush()
+    opened = common.open_store(store)
+    exported = exporting.export(opened, output or sys.stdout.buffer, format, policy, notify=say)
     if exported.left_out:
         say(f"Left out {counted(exported.left_out, 'document')} with no web address.")
     if exported.tagged:

@@ -3,24 +3,30 @@
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from graffiti_ray.cli.output import counted, plain, print_json, print_table, progress_bar, say
-from graffiti_ray.errors import SourceError, UsageError
-from graffiti_ray.identity import is_web_url
-from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.cli.output import (
+    counted,
+    plain,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+    shorten,
+)
+from graffiti_ray.document import Problem
+from graffiti_ray.errors import SourceError
+from graffiti_ray.operations import applying
+from graffiti_ray.operations.applying import Outcome, Plan, Policy, writable
 from graffiti_ray.store.layout import Store
-from graffiti_ray.targets.applying import Applying, target_kind
-from graffiti_ray.targets.changes import Change
-from graffiti_ray.targets.markdown import is_post
-from graffiti_ray.targets.planning import Planner, Policy, model_of
-from graffiti_ray.targets.undoing import Undoing, history
-from graffiti_ray.targets.writing import Outcome
+from graffiti_ray.targets.changes import Change, Folder
+from graffiti_ray.targets.kinds import is_one_post
+
+__all__ = ["is_one_post", "writable"]
+MOST_NAMED = 50
 
 
 class Asking(Struct, frozen=True):
@@ -29,127 +35,108 @@ class Asking(Struct, frozen=True):
     diff: Literal["stdout", "stderr", "json"] = "stdout"
 
 
-def is_one_post(target: str) -> bool:
-    return is_post(target) and Path(target).is_file()
-
-
-def writable(specs: Sequence[str]) -> list[str]:
-    """Those of `run`'s sources that can take tags; there must be one."""
-    targets, refusal = [], UsageError("--apply needs Markdown, bookmark HTML or linkding:URL.")
-    for spec in specs:
-        try:
-            if not is_web_url(spec) and target_kind(spec, ReadOptions()):
-                targets.append(spec)
-        except UsageError as error:
-            refusal = error
-    if not targets:
-        raise refusal
-    return targets
-
-
 def apply_tags(
     store: Store,
-    target: str,
+    targets: Sequence[str],
     policy: Policy,
     asking: Asking,
     *,
     tag_field: str | None = None,
     output: Path | None = None,
     just_added: bool = False,
-) -> None:
-    """`just_added` says that this command has read the target into the store already."""
-    options = ReadOptions(store.settings.sources, tag_field=tag_field)
-    with _alone(store):
-        applying = Applying(store, target, options, output)
-        planner = applying.plan(policy, just_added=just_added)
-        with progress_bar() as progress:
-            changes = planner.changes(model_of(store, policy), progress)
-        for problem in applying.problems:
-            if problem.harmless or not just_added:
-                say(f"Skipped {problem.where}: {problem.cause}")
-        destination = _short(applying.run.destination.name)
-        question = f"Change the tags of {counted(len(changes), 'document')} in {destination}?"
-        if changes and not _confirmed(changes, question, asking):
-            say(f"Nothing was changed: to tag {len(changes):,}, unsure {planner.unsure:,}.")
-            say("Next: the same command with --yes, and without --dry-run, writes these tags.")
-            return
-        with progress_bar() as progress:
-            outcome = applying.carry_out(changes, progress) if changes else Outcome()
-    _name_problems(outcome)
+) -> Plan:
+    """`just_added` says that this command has read the targets into the store already."""
+    targets = [targets] if isinstance(targets, str) else targets
+    with progress_bar() as progress:
+        plan = applying.plan(
+            store,
+            targets,
+            policy,
+            tag_field=tag_field,
+            output=output,
+            just_added=just_added,
+            progress=progress,
+            notify=say,
+        )
+    for problem in [] if just_added else plan.skipped[:MOST_NAMED]:
+        say(f"Skipped {_short(problem.where)}: {problem.cause}")
+    _name_problems(plan.refused)
+    if plan.unspellable:
+        say(f"Left out, as the target allows no such tag: {', '.join(plan.unspellable)}.")
+    changes, places = plan.changes, " and ".join(map(_short, plan.destinations))
+    if policy.refile:
+        verb, done, question = "move", "moved", f"Move {counted(len(changes), 'bookmark')}"
+    else:
+        verb, done = "tag", "tagged"
+        question = f"Change the tags of {counted(len(changes), 'document')}"
+    if (changes or asking.dry_run) and not _confirmed(changes, f"{question} in {places}?", asking):
+        say(f"Nothing was changed: to {verb} {len(changes):,}, unsure {plan.unsure:,}.")
+        again = "Next: the same command with --yes, and neither --dry-run nor --check, does this."
+        for step in [again] if changes else _next_steps(targets, policy, plan):
+            say(step)
+        return plan
+    with progress_bar() as progress:
+        outcome = applying.carry_out(store, plan, progress=progress, notify=say)
+    _name_problems(outcome.problems)
     failed = f", failed {len(outcome.problems):,}" if outcome.problems else ""
     ending = "Stopped" if outcome.fault else "Done"
-    say(f"{ending}: tagged {outcome.done:,}, unsure {planner.unsure:,}{failed}.")
-    for step in _next_steps(target, applying, planner, outcome) or _other_ways(policy, outcome):
-        say(step)
-    _raise_if_failed(outcome)
-
-
-def _next_steps(target: str, applying: Applying, planner: Planner, outcome: Outcome) -> list[str]:
-    steps, run = [], applying.run
-    if outcome.done and run.kind == "netscape":
-        steps.append(f"Next: import {_short(run.destination.name)} into your browser or app.")
-    if is_one_post(target) and planner.near_misses:
-        misses = ", ".join(f"{miss.tag} ({miss.score:.2f})" for miss in planner.near_misses)
-        steps.append(f"Less sure: {misses}. Next: type one in, or lower the line with --min-score.")
-    elif planner.unsure:
-        again = f"graffiti apply {shlex.quote(target)}"
-        steps.append(f"Next: review the unsure ones with `graffiti serve`, then `{again}`.")
+    say(f"{ending}: {done} {outcome.done:,}, unsure {plan.unsure:,}{failed}.")
+    for step in [*outcome.notes, *_next_steps(targets, policy, plan)]:
+        say(_short(step))
     if outcome.done:
-        steps.append(f"To take this back: `graffiti apply --undo --run {run.number}`.")
-    return steps
+        say(f"To take this back: `graffiti apply --undo --run {outcome.run}`.")
+    _raise_if_failed(outcome)
+    return plan
 
 
-def _other_ways(policy: Policy, outcome: Outcome) -> list[str]:
-    if policy.complete or policy.merges or outcome.problems or outcome.fault:
+def _next_steps(targets: Sequence[str], policy: Policy, plan: Plan) -> list[str]:
+    if policy.refile:
+        return ["--min-score 0.4 also moves some of the less sure ones."] * bool(
+            plan.unsure and policy.min_score is None
+        )
+    alone = all(map(is_one_post, targets))
+    if alone and len(targets) == 1 and plan.near_misses:
+        misses = ", ".join(f"{miss.tag} ({miss.score:.2f})" for miss in plan.near_misses)
+        return [f"Less sure: {misses}. Next: type one in, or lower the line with --min-score."]
+    if plan.unsure:
+        again = (
+            f"`graffiti apply {shlex.quote(targets[0])}`" if len(targets) == 1 else "apply again"
+        )
+        return [f"Next: review the unsure ones with `graffiti serve`, then {again}."]
+    has_done_all = alone or policy.complete or policy.merges or policy.accepted_only
+    if has_done_all or plan.changes or plan.refused:
         return []
     return ["Next: `--stored all` also completes the documents that have some tags."]
 
 
 def undo_run(store: Store, target: str | None, number: int | None, asking: Asking) -> None:
-    with _alone(store):
-        undoing = Undoing(store, target, number)
-        run = undoing.run
-        if not _confirmed(undoing.changes, f"Undo run {run.number} of {run.time}?", asking):
-            say("Nothing was changed. Next: the same command with --yes undoes this run.")
-            return
-        with progress_bar() as progress:
-            outcome = undoing.carry_out(progress)
-    _name_problems(outcome)
-    say(f"Undid run {run.number} for {counted(outcome.done, 'document')}.")
+    plan = applying.plan_undo(store, target, number, notify=say)
+    if not _confirmed(plan.changes, f"Undo run {plan.number} of {plan.time}?", asking):
+        say("Nothing was changed. Next: the same command with --yes undoes this run.")
+        return
+    with progress_bar() as progress:
+        outcome = applying.undo(store, plan, progress=progress, notify=say)
+    _name_problems(outcome.problems)
+    say(f"Undid run {plan.number} for {counted(outcome.done, 'document')}.")
+    for note in outcome.notes:
+        say(_short(note))
     _raise_if_failed(outcome)
 
 
 def print_history(store: Store, as_json: bool) -> None:
-    header = "run", "time", "documents", "target"
-    rows = [(run.number, run.time, left, run.destination.name) for run, left in history(store)]
+    runs = applying.history(store)
     if as_json:
-        print_json(dict(zip(header, row, strict=True)) for row in rows)
+        print_json(runs)
     else:
-        print_table(header, rows, "><>")
-
-
-@contextmanager
-def _alone(store: Store) -> Iterator[None]:
-    lock = FileLock(store.path / "apply.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        say("Waiting for another `apply` on this store.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        print_table(("run", "time", "documents", "target"), map(structs.astuple, runs), "><>")
 
 
 def _confirmed(changes: Sequence[Change], question: str, asking: Asking) -> bool:
     if asking.diff == "json":
-        print_json(
-            {"document": c.name, "tags": c.before, "add": list(c.added), "remove": list(c.removed)}
-            for c in changes
-        )
+        print_json(map(applying.diff_entry, changes))
     else:
-        lines = (plain(line) + "\n" for change in changes for line in _diff(change))
+        here = f"{Path.cwd()}/"
+        lines = (plain(line) + "\n" for change in changes for line in _diff(change, here))
         (sys.stdout if asking.diff == "stdout" else sys.stderr).writelines(lines)
         sys.stdout.flush()
     if asking.yes or asking.dry_run or sys.stdin is None:
@@ -161,21 +148,34 @@ def _confirmed(changes: Sequence[Change], question: str, asking: Asking) -> bool
     return answer.strip().lower() in ("y", "yes")
 
 
-def _diff(change: Change) -> Iterator[str]:
-    yield _short(change.place if change.place.startswith("/") else change.name)
-    if kept := [tag for tag in change.before if tag not in change.removed]:
+def _diff(change: Change, here: str) -> Iterator[str]:
+    is_file = change.name == change.place and change.name.startswith("/")
+    title = f"  ({shorten(change.title)})" if change.title and not is_file else ""
+    yield change.name.removeprefix(here) + title
+    if move := change.move:
+        yield f"  {_path(move.origin)} -> {_path(move.destination)}{_score(move.score)}"
+    elif kept := [tag for tag in change.before if tag not in change.removed]:
         yield f"    {', '.join(kept)}"
     yield from (f"  - {tag}" for tag in change.removed)
-    yield from (f"  + {tag}" for tag in change.added)
+    yield from (f"  + {tag}{_score(change.unreviewed.get(tag))}" for tag in change.added)
 
 
-def _short(name: str) -> str:
-    return name.removeprefix(f"{Path.cwd()}/")
+def _path(folder: Folder) -> str:
+    return " / ".join(folder) or "(no folder)"
 
 
-def _name_problems(outcome: Outcome) -> None:
-    for problem in outcome.problems[:50]:
-        say(f"Left {_short(problem.where)} as it is: {problem.cause}.")
+def _score(score: float | None) -> str:
+    return "" if score is None else f"  {score:.2f}"
+
+
+def _short(text: str) -> str:
+    """With the paths in it relative to the working folder."""
+    return f" {text}".replace(f" {Path.cwd()}/", " ")[1:]
+
+
+def _name_problems(problems: Sequence[Problem]) -> None:
+    for problem in problems[:MOST_NAMED]:
+        say(f"Left {_short(problem.where)} as it is: {_short(problem.cause)}.")
 
 
 def _raise_if_failed(outcome: Outcome) -> None:

@@ -7,14 +7,18 @@ from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import Item
 
-# What browsers and apps call the places that the user did not choose.
-BUILT_IN_FOLDERS = {
+# What browsers and apps call the places where a bookmark lies until it is filed.
+UNFILED_FOLDERS = {
     *("bookmarks", "bookmarks bar", "bookmarks menu", "bookmarks toolbar", "other bookmarks"),
     *("mobile bookmarks", "favorites", "favourites", "favorites bar", "favourites bar"),
-    *("other favorites", "reading list", "imported", "unsorted", "unsorted bookmarks"),
-    *("unlabeled", "unread", "archive", "starred", "mozilla firefox", "new folder"),
+    *("other favorites", "imported", "unsorted", "unsorted bookmarks", "unlabeled"),
     *("lesezeichenleiste", "weitere lesezeichen", "favoris", "barre de favoris", "menu signets"),
     *("barra de marcadores", "otros marcadores", "ブックマーク バー", "书签栏"),
+}
+# With the other folders that the user did not choose.
+BUILT_IN_FOLDERS = {
+    *UNFILED_FOLDERS,
+    *("reading list", "unread", "archive", "starred", "mozilla firefox", "new folder"),
 }
 
 

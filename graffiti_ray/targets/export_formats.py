@@ -19,6 +19,7 @@ CSV_HEADER = (
     *("url", "title", "tags", "date", "description", "text", "notes", "folder", "private"),
     *("unread", "archived", "starred", "graffiti_tags", "suggestions"),
 )
+LINKDING_ARCHIVED = "linkding:bookmarks.archived"  # its import knows no other sign
 NETSCAPE_HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
 <TITLE>Bookmarks</TITLE>
@@ -159,7 +160,7 @@ def _anchor(entry: Entry) -> str:
         "ARCHIVED": extras.get("archived") and "1",
         "STARRED": extras.get("starred") and "1",
         "SHORTCUTURL": extras.get("keyword"),
-        "TAGS": comma_list(entry.all_tags),
+        "TAGS": comma_list([*entry.all_tags, LINKDING_ARCHIVED if extras.get("archived") else ""]),
         "GRAFFITI_TAGS": comma_list(entry.written),
     }
     shown = " ".join(

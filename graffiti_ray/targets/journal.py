@@ -9,22 +9,27 @@ from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.intake import label_source
-from graffiti_ray.store.labels import set_label, written_form
+from graffiti_ray.store.labels import REVIEW, set_label, written_form
+from graffiti_ray.store.records import Record
 from graffiti_ray.store.subtables import Subtable
 from graffiti_ray.targets.changes import Change, folded
 
-Kind = Literal["markdown", "netscape", "linkding", "export"]
+Kind = Literal["markdown", "netscape", "firefox", "linkding", "export"]
+COPIED: tuple[Kind, ...] = ("netscape", "firefox")  # their tags go to a copy of the file
 
 
 class Run(Struct, omit_defaults=True):
+    """What one command did to one target. Its other targets have the same number."""
+
     kind: Kind
-    target: str  # what the user named
+    target: str  # what the user named; for several posts, the folder that holds them all
     destination: Origin
-    as_added: FolderOptions = field(
-        default_factory=FolderOptions
-    )  # which field each post has its tags in
+    # Which field each post has its tags in.
+    folder_options: FolderOptions = field(default_factory=FolderOptions, name="as_added")
     number: int = 0
+    part: int = 0  # which of the command's targets this is
     time: str = ""
+    settled: bool = False  # it is known of each change whether it took place
     # For a copy: the digest of its original, and its own if this run created it.
     original_digest: bytes = b""
     created_digest: bytes = b""
@@ -39,24 +44,32 @@ def runs(view: View) -> list[Run]:
     return [run for _, run in RUNS.items(view)]
 
 
-def changes_of(view: View, run: Run) -> list[Change]:
-    return [change for _, change in CHANGES.items(view, pack_id(run.number))]
+def changes_of(view: View, run: Run, document: int | None = None) -> list[Change]:
+    prefix = pack_id(run.number) + (b"" if document is None else pack_id(document))
+    changes = [change for _, change in CHANGES.items(view, prefix) if change.part == run.part]
+    for change in changes:
+        change.source = change.source or label_source(run.destination, change.place)
+    return changes
 
 
 def save_run(edit: Edit, run: Run) -> None:
     if not run.number:
         run.number = edit.value("runs", int, 0) + 1
         edit.set_value("runs", run.number)
-    RUNS.put(edit, pack_id(run.number), run)
+    RUNS.put(edit, pack_id(run.number) + _unless_first(run.part), run)
 
 
 def save_change(edit: Edit, run: Run, change: Change) -> None:
-    CHANGES.put(edit, pack_id(run.number) + pack_id(change.id), change)
+    key = pack_id(run.number) + pack_id(change.id) + _unless_first(change.serial)
+    CHANGES.put(edit, key, change)
+
+
+def _unless_first(index: int) -> bytes:
+    return pack_id(index) if index else b""
 
 
 def relabel(
     edit: Edit,
-    destination: Origin,
     change: Change,
     *,
     keep_rejected: bool = False,
@@ -69,16 +82,33 @@ def relabel(
     record = edit.record(change.id)
     if record is None or record.state == "removed":
         return
-    source, version = label_source(destination, record.path), edit.next_version()
+    source, version = change.source, edit.next_version()
     labels = record.readings[source].labels if source in record.readings else []
     kept = folded(label.tag for label in labels if keep_rejected and label.state == "rejected")
     for tag in change.removed:
         if fold_tag(tag) not in kept:
             set_label(record.readings, source, tag, None, version)
+    rejected = folded(taken_off(edit, record))
     for tag, state in change.added.items():
-        set_label(record.readings, source, tag, state, version)
+        # Putting a rejected tag back is no act of a person, so the rejection still holds.
+        set_label(record.readings, source, tag, None, version)
+        set_label(record.readings, source, tag, state, 0 if fold_tag(tag) in rejected else version)
     if never_arrived:
         record.written = sorted(set(record.written) - set(map(written_form, change.removed)))
     readings = record.readings.values()
     record.note_written(x.tag for each in readings for x in each.labels if x.state == "written")
+    if change.move and not never_arrived:  # --folders-as-tags would learn the folders' names
+        record.note_written(set(change.move.destination) - set(change.move.origin))
     edit.save(record)
+
+
+def taken_off(view: View, record: Record) -> list[str]:
+    """The tags that a person rejected in Graffiti, knowing that `apply` would take them out."""
+    if REVIEW not in record.readings:
+        return []
+    holding, since = record.labels(), view.upgraded_at()
+    return [
+        label.tag
+        for label in record.readings[REVIEW].labels
+        if label.state == "rejected" == holding[fold_tag(label.tag)].state and label.version > since
+    ]

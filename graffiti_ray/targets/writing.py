@@ -1,149 +1,204 @@
-"""Carrying changes out and taking them back, so that a crash at any point loses nothing."""
+"""Carrying changes out and taking them back, so that a crash at any point loses nothing.
 
-from collections.abc import Callable, Sequence
+Changes go in batches. A batch is noted in the journal before its writes and again after them,
+and `settle` finds out about one that was left between the two.
+"""
+
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from graffiti_ray.document import Origin, Problem
+from graffiti_ray.document import Problem, fold_tag
 from graffiti_ray.errors import SourceError
-from graffiti_ray.store.documents import DocumentStore
+from graffiti_ray.files import remove_drafts
+from graffiti_ray.progress import Progress
+from graffiti_ray.store.documents import DocumentStore, Edit
 from graffiti_ray.targets.changes import Change, Target, UnchangedError, folded
-from graffiti_ray.targets.journal import Run, changes_of, relabel, save_change, save_run
+from graffiti_ray.targets.copies import BookmarkCopy, file_digest
+from graffiti_ray.targets.journal import COPIED, Run, changes_of, relabel, save_change, save_run
 
-Progress = Callable[[str, float | None], None]
+# A file is looked at again just before its write, but a bookmark only before its batch.
+BATCH_SIZES = {"markdown": 200, "linkding": 1}
 
 
 class Outcome(Struct):
+    run: int = 0  # its number in the journal; 0 if nothing was written
     done: int = 0
-    problems: list[Problem] = []
+    problems: list[Problem] = []  # the documents that were left as they are
     fault: SourceError | None = None  # what stopped the run
+    notes: list[str] = []  # what else the user should know, in sentences
 
 
-def write_changes(
-    documents: DocumentStore,
-    target: Target,
-    run: Run,
-    changes: Sequence[Change],
-    progress: Progress,
-) -> Outcome:
-    def write(batch: list[Change]) -> None:
-        _begin(documents, run, batch)
-        try:
-            target.write(batch)
-        except UnchangedError:
-            _finish(documents, run, batch, landed=False)
-            raise
-        _finish(documents, run, batch, landed=True)
+class Writer:
+    def __init__(
+        self, documents: DocumentStore, target: Target | None, run: Run, outcome: Outcome
+    ) -> None:
+        """With no target, nothing can be written, and undoing only makes the store forget."""
+        self._documents, self._target, self._run, self._outcome = documents, target, run, outcome
 
-    return _each_batch(target, changes, write, progress)
-
-
-def note_exported(documents: DocumentStore, changes: Sequence[Change], destination: str) -> Run:
-    """Suggestions that leave as tags must be known when an app hands them back."""
-    run = Run("export", destination, Origin("file", f"export:{destination}"))
-    for change in changes:
-        change.state = "done"
-    _begin(documents, run, changes)
-    return run
-
-
-def _begin(documents: DocumentStore, run: Run, changes: Sequence[Change]) -> None:
-    run.time = run.time or datetime.now().astimezone().isoformat(" ", "minutes")
-    with documents.editing() as edit:
-        save_run(edit, run)
-        for change in changes:
-            relabel(edit, run.destination, change)
-            save_change(edit, run, change)
-
-
-def _finish(documents: DocumentStore, run: Run, changes: Sequence[Change], *, landed: bool) -> None:
-    with documents.editing() as edit:
-        for change in changes:
-            change.state = "done" if landed else "undone"
-            save_change(edit, run, change)
-            if not landed:
-                relabel(edit, run.destination, change.reversed(), never_arrived=True)
-
-
-def settle(documents: DocumentStore, target: Target | None, run: Run) -> None:
-    """Find out whether the writes that a crash or a lost answer left open took place."""
-    with documents.reading() as view:
-        open_changes = [change for change in changes_of(view, run) if change.state == "begun"]
-    verdicts: dict[bool, list[Change]] = {True: [], False: []}
-    for change in open_changes:
-        try:
-            present = folded(target.read_tags(change) if target else change.before)
-        except UnchangedError:
-            verdicts[True].append(change)  # unknown, and Graffiti's tags must not be learnt
-            continue
-        if change.added:
-            verdicts[not present.isdisjoint(folded(change.added))].append(change)
-        else:
-            verdicts[present.isdisjoint(folded(change.removed))].append(change)
-    for landed, changes in verdicts.items():
-        if changes:
-            _finish(documents, run, changes, landed=landed)
-
-
-def undo_changes(
-    documents: DocumentStore,
-    target: Target | None,
-    run: Run,
-    backwards: Sequence[Change],
-    progress: Progress,
-) -> Outcome:
-    """With no target, only the store forgets. A tag that the user deleted stays rejected."""
-    unused = run.kind == "export"  # undoing one says that it was not imported
-
-    def forget(batch: Sequence[Change]) -> None:
-        with documents.editing() as edit:
-            for change in batch:
-                relabel(edit, run.destination, change, keep_rejected=True, never_arrived=unused)
-                undone = change.reversed()
-                undone.state, undone.heads = "undone", None
-                save_change(edit, run, undone)
-
-    if target is None:
-        forget(backwards)
-        return Outcome(len(backwards))
-
-    def write(batch: list[Change]) -> None:
-        target.write(batch)
-        forget(batch)
-
-    outcome = _each_batch(target, backwards, write, progress)
-    forget([change for change in backwards if not change.added and not change.removed])
-    return outcome
-
-
-def _each_batch(
-    target: Target,
-    changes: Sequence[Change],
-    write: Callable[[list[Change]], None],
-    progress: Progress,
-) -> Outcome:
-    outcome = Outcome()
-    batches = [changes] if target.all_at_once else [[change] for change in changes]
-    try:
-        for number, batch in enumerate(batches):
-            progress("Writing tags", number / len(batches))
-            due = [change for change in batch if _is_due(target, change, outcome)]
+    def write(self, changes: Sequence[Change], progress: Progress) -> None:
+        for batch in self._batches(changes, progress):
+            self._begin(batch)
+            landed: list[Change] = []
+            untried, refused = iter(self._units(batch)), []
             try:
-                if due:
-                    write(due)
-                    outcome.done += len(due)
-            except UnchangedError as error:
-                outcome.problems += [Problem(change.name, str(error)) for change in due]
-    except SourceError as error:
-        outcome.fault = error
-    return outcome
+                for unit in untried:
+                    (landed if self._try(unit) else refused).extend(unit)
+            finally:  # a write that was cut short stays open
+                refused += [change for unit in untried for change in unit]
+                with self._documents.editing() as edit:
+                    self._finish(edit, landed, refused)
 
+    def note_exported(self, changes: Sequence[Change]) -> None:
+        """Suggestions that leave as tags must be known when an app hands them back."""
+        for change in changes:
+            change.state = "done"
+        self._begin(changes)
 
-def _is_due(target: Target, change: Change, outcome: Outcome) -> bool:
-    try:
-        change.narrow(target.read_tags(change))
-    except UnchangedError as error:
-        outcome.problems.append(Problem(change.name, str(error)))
-        return False
-    return bool(change.added or change.removed)
+    def undo(self, backwards: Sequence[Change], progress: Progress) -> None:
+        """A tag that the user deleted stays rejected."""
+        if self._target is None:
+            self._outcome.done += len(backwards)
+            self._forget(backwards)
+            return
+        for batch in self._batches(backwards, progress):
+            undone: list[Change] = []
+            try:
+                for unit in self._units(batch):
+                    undone += unit if self._try(unit) else []
+            finally:
+                self._forget(undone)
+        self._forget([change for change in backwards if change.is_empty])
+
+    def settle(self) -> None:
+        """Find out whether the writes that a crash or a lost answer left open took place."""
+        run = self._run
+        with self._documents.reading() as view:
+            left_open = [change for change in changes_of(view, run) if change.state == "begun"]
+        verdicts = [(change, self._has_landed(change)) for change in left_open]
+        with self._documents.editing() as edit:
+            landed = [change for change, has_landed in verdicts if has_landed]
+            self._finish(edit, landed, [change for change, has in verdicts if not has])
+            run.settled = True
+            save_run(edit, run)
+
+    def _has_landed(self, change: Change) -> bool:
+        target = self._target
+        if target is None:
+            return False
+        if change.move:
+            return isinstance(target, BookmarkCopy) and target.is_in(
+                change.place, change.move.destination
+            )
+        try:
+            tags = target.read_tags(change)
+        except UnchangedError:
+            return True  # unknown, and Graffiti's tags must not be learnt
+        present = folded(tags)
+        if change.added:
+            landed = not present.isdisjoint(folded(change.added))
+        else:
+            landed = present.isdisjoint(folded(change.removed))
+        if landed and self._run.kind == "linkding":
+            # Its rules' tags cannot be told from the user's now: neither learn nor undo them.
+            known = folded([*change.before, *change.added])
+            self._label_as_written(change, [tag for tag in tags if fold_tag(tag) not in known])
+        return landed
+
+    def _batches(self, changes: Sequence[Change], progress: Progress) -> Iterator[list[Change]]:
+        """Of the changes that are still due."""
+        run = self._run
+        files = {"markdown": [c.place for c in changes], "linkding": []}.get(
+            run.kind, [run.destination.name]
+        )
+        for folder in {Path(file).parent for file in files}:
+            remove_drafts(folder)
+        size = BATCH_SIZES.get(run.kind) or len(changes) or 1
+        for start in range(0, len(changes), size):
+            progress("Writing tags", start / len(changes))
+            if due := list(filter(self._is_due, changes[start : start + size])):
+                yield due
+
+    def _units(self, batch: list[Change]) -> list[list[Change]]:
+        """What one write takes."""
+        return [batch] if self._run.kind in COPIED else [[change] for change in batch]
+
+    def _is_due(self, change: Change) -> bool:
+        assert self._target
+        try:
+            if change.move:
+                self._target.check(change)
+            elif not change.file_digest:  # or it is as the diff showed it, or is left
+                change.narrow(self._target.read_tags(change))
+        except UnchangedError as error:
+            self._outcome.problems.append(Problem(change.name, str(error)))
+            return False
+        return not change.is_empty
+
+    def _try(self, unit: list[Change]) -> bool:
+        assert self._target
+        try:
+            for change in unit:
+                if change.file_digest and change.file_digest != file_digest(Path(change.place)):
+                    raise UnchangedError("it has changed since the diff was made")
+            stored = self._target.write(unit) or {}
+        except UnchangedError as error:
+            where = self._run.destination.name if self._run.kind in COPIED else unit[0].name
+            self._outcome.problems.append(Problem(where, str(error)))
+            return False
+        for change in unit if stored else ():
+            self._take_rule_tags(change, stored[change.place])
+        self._outcome.done += sum(not change.is_empty for change in unit)
+        return True
+
+    def _take_rule_tags(self, change: Change, stored: list[str]) -> None:
+        """Make the change say what did happen, where the target added tags by its own rules."""
+        sent, removed = folded(change.after), {fold_tag(tag): tag for tag in change.removed}
+        extra = [tag for tag in stored if fold_tag(tag) not in sent]
+        back = [removed[fold_tag(tag)] for tag in extra if fold_tag(tag) in removed]
+        new = [tag for tag in extra if fold_tag(tag) not in removed]
+        for tag in back:
+            del change.removed[tag]
+        change.added = change.added | dict.fromkeys(new, "written")
+        self._label_as_written(change, extra)
+        rules, notes = "linkding's auto-tagging rules", self._outcome.notes
+        if new:
+            notes.append(f"{rules} also gave {change.name}: {', '.join(new)}.")
+        if back:
+            notes.append(
+                f"{rules} put {', '.join(back)} back on {change.name}:"
+                " change the rule, then delete the tag there."
+            )
+
+    def _label_as_written(self, change: Change, tags: list[str]) -> None:
+        if tags:
+            with self._documents.editing() as edit:
+                relabel(edit, replace(change, added=dict.fromkeys(tags, "written"), removed={}))
+
+    def _begin(self, changes: Sequence[Change]) -> None:
+        run = self._run
+        run.time = run.time or datetime.now().astimezone().isoformat(" ", "minutes")
+        with self._documents.editing() as edit:
+            save_run(edit, run)
+            for change in changes:
+                relabel(edit, change)
+                save_change(edit, run, change)
+
+    def _finish(self, edit: Edit, landed: Sequence[Change], refused: Sequence[Change]) -> None:
+        for change in landed:
+            change.state = "undone" if change.is_empty else "done"
+            save_change(edit, self._run, change)
+        for change in refused:
+            change.state = "undone"
+            save_change(edit, self._run, change)
+            relabel(edit, change.reversed(), never_arrived=True)
+
+    def _forget(self, backwards: Sequence[Change]) -> None:
+        unused = self._run.kind == "export"  # undoing one says that it was not imported
+        with self._documents.editing() as edit:
+            for change in backwards:
+                relabel(edit, change, keep_rejected=True, never_arrived=unused)
+                save_change(edit, self._run, replace(change.reversed(), state="undone", heads=None))

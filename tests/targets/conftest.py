@@ -5,9 +5,11 @@ import pytest
 from graffiti_ray.cli.write_back import Asking, apply_tags, undo_run
 from graffiti_ray.document import Document
 from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.store.corrections import review
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
 from graffiti_ray.store.layout import Store, create_store
 from graffiti_ray.store.remembered_options import as_added, remember
+from graffiti_ray.system.trainer import local_trainer
 from graffiti_ray.targets.planning import Policy
 from tests.support.cli import graffiti, posts, write_jsonl
 
@@ -29,7 +31,16 @@ class User:
                 retire_missing(edit, intake)
 
     def apply(self, spec, just_added=False, **policy):
-        apply_tags(self.store, str(spec), Policy(**policy), Asking(yes=True), just_added=just_added)
+        apply_tags(
+            self.store, [str(spec)], Policy(**policy), Asking(yes=True), just_added=just_added
+        )
+
+    def train(self):
+        local_trainer(self.store).train()
+
+    def decide(self, name, tags, state="accepted"):
+        with self.store.documents.editing() as edit:
+            review(edit, edit.find(str(name)), tags, state)
 
     def undo(self, number=None):
         undo_run(self.store, None, number, Asking(yes=True))
@@ -45,8 +56,9 @@ class User:
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    source = write_jsonl(folder / "posts.jsonl", posts(240))
-    graffiti("run", source, "--no-fetch", "--store", folder / "store")
+    user = User(folder / "store")
+    user.add(write_jsonl(folder / "posts.jsonl", posts(240)))
+    user.train()
     return folder
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from graffiti_ray.document import Document, Origin
+from graffiti_ray.operations.exporting import export
 from graffiti_ray.sources.cleaning import distinct_tags, one_line
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.targets.export_formats import WRITERS, Entry
-from graffiti_ray.targets.exporting import Export
 from graffiti_ray.targets.planning import Policy
 from tests.support.cli import TOPICS, write_jsonl
 from tests.support.sources import documents, items
@@ -67,7 +67,8 @@ def test_slashes_in_folders_and_brackets_in_tags_survive_csv(tmp_path, tags):
 
 
 def exported(user, format="jsonl", policy=None):
-    return b"".join(Export(user.store, format, policy, "test").chunks())
+    export(user.store, stream := io.BytesIO(), format, policy)
+    return stream.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,18 @@
 """From the store to an export."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
 
-from graffiti_ray.document import Document
+from msgspec import Struct
+
+from graffiti_ray.document import Document, Origin
+from graffiti_ray.errors import UsageError
+from graffiti_ray.files import write_atomically
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.operations.applying import suggester
+from graffiti_ray.operations.undoing import journal_lock
+from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.bookmarks import SHAARLI_NOTE
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import LEARNT
@@ -11,44 +20,77 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.store.queries import is_untagged, stored_query
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.targets.changes import Placed
 from graffiti_ray.targets.export_formats import BOOKMARK_SPELLINGS, WRITERS, Entry
-from graffiti_ray.targets.planning import BATCH, MOST_TAGS, Planner, Policy, model_of
-from graffiti_ray.targets.writing import note_exported
+from graffiti_ray.targets.journal import Run
+from graffiti_ray.targets.planning import BATCH, MOST_TAGS, Planner, Policy
+from graffiti_ray.targets.writing import Outcome, Writer
+
+FORMAT_OF_SUFFIX = {".csv": "csv", ".html": "netscape", ".htm": "netscape"}
 
 
-class Export:
-    def __init__(self, store: Store, format: str, policy: Policy | None, destination: str) -> None:
-        """`policy` asks for suggestions."""
-        self.left_out = self.tagged = 0
+class Exported(Struct):
+    documents: int = 0
+    left_out: int = 0  # for want of a web address, in a format that holds only links
+    tagged: int = 0  # the links that got suggestions as tags; `apply --undo` takes that back
+
+
+def export(
+    store: Store,
+    output: Path | BinaryIO,
+    format: str | None = None,
+    policy: Policy | None = None,
+    *,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> Exported:
+    """`policy` asks for suggestions. Only writing them as links' tags changes the store."""
+    suffix = output.suffix.lower() if isinstance(output, Path) else ""
+    format = format or FORMAT_OF_SUFFIX.get(suffix, "jsonl")
+    if format not in WRITERS:
+        raise UsageError(f"There is no export format {format!r}; use {', '.join(WRITERS)}.")
+    exporter = _Exporter(store, format, policy)
+    if isinstance(output, Path):
+        write_atomically(output, exporter.chunks(str(output), progress, notify))
+    else:
+        output.writelines(exporter.chunks("stdout", progress, notify))
+        output.flush()
+    return exporter.result
+
+
+class _Exporter:
+    def __init__(self, store: Store, format: str, policy: Policy | None) -> None:
+        self.result = Exported()
         self._store, self._format, self._policy = store, format, policy
-        self._destination = destination
         few = format not in BOOKMARK_SPELLINGS and policy and policy.min_score is None
-        self._suggest = model_of(store, policy or Policy(), None if few else MOST_TAGS)
+        self._suggest = suggester(store, policy or Policy(), None if few else MOST_TAGS)
 
-    def chunks(self) -> Iterator[bytes]:
+    def chunks(self, name: str, progress: Progress, notify: Notify) -> Iterator[bytes]:
         if self._policy:
             self._suggest([])  # with no model, fail before anything is printed
             if self._format in BOOKMARK_SPELLINGS:
-                self._write_tags(self._policy)
+                self._write_tags(self._policy, name, progress, notify)
         with self._store.documents.reading() as view:
             yield from WRITERS[self._format](self._entries(view))
 
-    def _write_tags(self, policy: Policy) -> None:
-        spell = BOOKMARK_SPELLINGS[self._format]
-        with self._store.documents.reading() as view:
+    def _write_tags(self, policy: Policy, name: str, progress: Progress, notify: Notify) -> None:
+        spell, documents = BOOKMARK_SPELLINGS[self._format], self._store.documents
+        run = Run("export", name, Origin("file", f"export:{name}"), settled=True)
+        with documents.reading() as view:
             planner = Planner(view, policy, lambda tag, place: spell(tag))
             for record in filter(_is_link, view.records()):
                 present = [x for x in record.labels().values() if x.state != "rejected"]
-                planner.consider(view, record, record.key, present)
-        if changes := planner.changes(self._suggest, lambda step, share: None):
-            note_exported(self._store.documents, changes, self._destination)
-        self.tagged = len(changes)
+                planner.consider(view, Placed(record, record.key, run.destination.name, present))
+        if changes := planner.changes(self._suggest, progress):
+            with journal_lock(self._store, notify):
+                Writer(documents, None, run, Outcome()).note_exported(changes)
+        self.result.tagged = len(changes)
 
     def _entries(self, view: View) -> Iterator[Entry]:
         everything, book = view.ordered(), view.book()
         links_only = self._format in BOOKMARK_SPELLINGS
         records = list(filter(_is_link, everything)) if links_only else everything
-        self.left_out = len(everything) - len(records)
+        self.result.documents, self.result.left_out = len(records), len(everything) - len(records)
         if self._format == "netscape":
             records.sort(key=lambda record: Entry(Document(extras=record.extras)).names("folder"))
         for start in range(0, len(records), BATCH):

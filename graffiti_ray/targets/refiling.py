@@ -1,0 +1,162 @@
+"""Which loose bookmarks to move into which of the folders that exist."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from graffiti_ray.document import fold_tag
+from graffiti_ray.errors import UsageError
+from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.progress import Progress
+from graffiti_ray.sources.filing import BUILT_IN_FOLDERS, UNFILED_FOLDERS
+from graffiti_ray.store.documents import View
+from graffiti_ray.store.queries import stored_query
+from graffiti_ray.targets import journal
+from graffiti_ray.targets.changes import Change, Folder, Move, Placed
+from graffiti_ray.targets.copies import BookmarkCopy
+from graffiti_ray.targets.planning import BATCH, Policy, Suggest
+
+Fit = Callable[[list[dict[str, Any]]], Suggest]  # trains a model on these documents
+SURE = 0.6  # the lowest score at which a bookmark moves; benchmarks/refile.py measures it
+
+
+class Refiler:
+    """Learns the folders from the file itself, as one tag for each, in a model of its own."""
+
+    def __init__(
+        self, view: View, policy: Policy, copy: BookmarkCopy, placed: Sequence[Placed]
+    ) -> None:
+        file = copy.file
+        moved, delivered = _earlier_moves(view, copy)
+        self.unsure = 0  # loose, and left so
+        self._file, self._policy = file, policy
+        self._examples: list[dict[str, Any]] = []
+        self._loose: list[tuple[Change, Query]] = []
+        self._accepted: list[Change] = []
+        folders = {entry.folder for entries in file.entries.values() for entry in entries}
+        self._names = _distinct_names(filter(self._is_chosen, folders))
+        self._folders = {fold_tag(name): folder for folder, name in self._names.items()}
+        loose, book = set(filter(self._is_loose, folders)), view.book()
+        if not self._names:
+            raise UsageError(
+                "--refile moves bookmarks into folders that already hold some, and this file has"
+                " none: file a few by hand, or tag them instead."
+            )
+        for each in placed:
+            record, own = each.record, [entry.folder for entry in file.entries[each.place]]
+            asked = stored_query(view, record, book)
+            # Its tags are evidence, but for those that only repeat its folder.
+            above = {fold_tag(name) for folder in own for name in folder}
+            tags = [tag for tag in asked.given if fold_tag(tag) not in above]
+            query = Query(" ".join([*tags, asked.text]), record.title, record.url)
+            labels = book.labels(record)
+            accepted = {key for key, label in labels.items() if label.state == "accepted"}
+            if not loose.issuperset(own):
+                ours = moved.get(each.place, set()) - accepted
+                self._learn(
+                    query, record.date, [f for f in own if f and fold_tag(f[-1]) not in ours]
+                )
+            elif (
+                len(own) == 1
+                and each.place not in delivered
+                and not self._is_shortcut(query, own[0])
+            ):
+                rejected = {key for key, label in labels.items() if label.state == "rejected"}
+                self._consider(each.change(), query, accepted, rejected)
+
+    def _is_loose(self, folder: Folder) -> bool:
+        return all(
+            self._file.folders.get(folder[:depth], "other") != "other"
+            or fold_tag(folder[depth - 1]) in UNFILED_FOLDERS
+            for depth in range(1, len(folder) + 1)
+        )
+
+    def _is_chosen(self, folder: Folder) -> bool:
+        """Whether it stands for a subject, unlike "Archive" or "New folder"."""
+        return not self._is_loose(folder) and fold_tag(folder[-1]) not in BUILT_IN_FOLDERS
+
+    def _is_shortcut(self, query: Query, folder: Folder) -> bool:
+        """A bare icon or a site's front page was put on the toolbar to be clicked there."""
+        is_front_page = urlsplit(query.url or "").path in ("", "/")
+        return self._file.folders.get(folder) == "toolbar" and (is_front_page or not query.title)
+
+    def _learn(self, query: Query, date: str | None, folders: list[Folder]) -> None:
+        if names := [self._names[folder] for folder in folders if folder in self._names]:
+            fields = {"url": query.url, "title": query.title, "text": query.text, "date": date}
+            self._examples.append(fields | {"tags": names})
+
+    def _consider(
+        self, change: Change, query: Query, accepted: set[str], rejected: set[str]
+    ) -> None:
+        chosen = [self._folders[name] for name in accepted if name in self._folders]
+        if len(chosen) == 1:
+            self._accepted.append(self._moved(change, chosen[0], None))
+        elif not self._policy.accepted_only:
+            names = self._names.items() if rejected else ()
+            barred = [name for folder, name in names if fold_tag(folder[-1]) in rejected]
+            self._loose.append((change, replace(query, rejected=barred)))
+
+    def _moved(self, change: Change, folder: Folder, score: float | None) -> Change:
+        origin, index = (
+            self._file.entries[change.place][0].folder,
+            self._file.index_of(change.place),
+        )
+        return replace(change, move=Move(origin, folder, score, index))
+
+    def changes(self, fit: Fit, progress: Progress) -> list[Change]:
+        changes = list(self._accepted)
+        if self._loose and self._examples:
+            progress("Learning your folders", None)
+            suggest = fit(self._examples)
+            for start in range(0, len(self._loose), BATCH):
+                progress("Choosing folders", start / len(self._loose))
+                batch = self._loose[start : start + BATCH]
+                answers = suggest([query for _, query in batch])
+                for (change, _), answer in zip(batch, answers, strict=True):
+                    if best := self._sure_folder(answer):
+                        folder = self._folders[fold_tag(best.tag)]
+                        changes.append(self._moved(change, folder, best.score))
+        self.unsure = len(self._loose) + len(self._accepted) - len(changes)
+        return changes
+
+    def _sure_folder(self, suggestions: list[Suggestion]) -> Suggestion | None:
+        line = SURE if self._policy.min_score is None else self._policy.min_score
+        return suggestions[0] if suggestions and suggestions[0].score >= line else None
+
+
+def _earlier_moves(view: View, copy: BookmarkCopy) -> tuple[dict[str, set[str]], set[str]]:
+    """The folded names of the folders that Graffiti ever chose for each bookmark, and the
+    bookmarks whose move has reached this file: if one of those is loose, the user wants it so.
+
+    Only a folder's own name counts, since a browser imports a file into a folder of its own.
+    """
+    chosen: dict[str, set[str]] = defaultdict(set)
+    delivered: set[str] = set()
+    for run in journal.runs(view):
+        changes = journal.changes_of(view, run) if run.kind in journal.COPIED else []
+        standing, has_arrived = set(), run.destination == copy.destination and not copy.is_new
+        for change in changes:
+            if change.move and change.move.score is not None:
+                name = fold_tag(change.move.destination[-1])
+                chosen[change.place].add(name)
+                if change.state == "done":
+                    standing.add(change.place)
+                    folders = [entry.folder for entry in copy.file.entries.get(change.place, ())]
+                    has_arrived |= any(f and fold_tag(f[-1]) == name for f in folders)
+        delivered |= standing if has_arrived else set()
+    return chosen, delivered
+
+
+def _distinct_names(folders: Iterable[Folder]) -> dict[Folder, str]:
+    """A folder's own name, which the model also looks for in the text; a shared one numbered."""
+    ordered = sorted(folders)
+    uses, taken = Counter(fold_tag(folder[-1]) for folder in ordered), set()
+    names = {}
+    for number, folder in enumerate(ordered):
+        name = folder[-1] if uses[fold_tag(folder[-1])] == 1 else " / ".join(folder[-2:])
+        names[folder] = name = f"{name} ({number})" if fold_tag(name) in taken else name
+        taken.add(fold_tag(name))
+    return names
