@@ -7,11 +7,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from graffiti_ray.cli import common
-from graffiti_ray.cli.output import counted, print_json, print_table, say, shorten
+from graffiti_ray.cli.output import counted, print_json, print_table, progress_bar, say, shorten
 
 if TYPE_CHECKING:
-    from graffiti_ray.document import Document
+    from collections import Counter
+
+    from graffiti_ray.operations.adding import Added
     from graffiti_ray.operations.reading import Sources
+
+MOST_CAUSES = 5
+OUTCOME_WORDS = {
+    "unchanged": "unchanged",
+    "repeated": "merged duplicates",
+    "outdated": "removed earlier",
+    "retired": "retired",
+}
 
 
 def add(
@@ -35,36 +45,56 @@ def add(
     Example:
       graffiti add bookmarks.html blog/content --no-fetch
     """
-    from graffiti_ray.operations.reading import Sources, as_added_at
+    from actors.runtime.system import attach
+    from graffiti_ray.operations import adding
+    from graffiti_ray.operations.reading import SourceOptions, open_sources
 
-    inputs = Sources(
-        sources,
-        common.settings_at(store),
-        format=format,
-        folders_as_tags=folders_as_tags,
-        tag_field=tag_field,
-        as_added=as_added_at(store),
-        no_fetch=no_fetch,
-        allow_hosts=allow_host,
-        older_pages=True,
+    options = SourceOptions(
+        format, folders_as_tags, tag_field, not no_fetch, allow_host or (), older_pages=True
     )
+    inputs = open_sources(sources, store, options, say)
     if dry_run:
-        _preview(inputs, as_json)
+        _print_preview(inputs, as_json)
     else:
-        from actors.runtime.system import attach
-        from graffiti_ray.operations.adding import Adding
-
         opened = common.open_store(store, create=True)
-        with attach(opened, address, say, training=False) as system:
-            adding = Adding(opened, system, inputs, retry=retry)
-            adding.run()
+        with attach(opened, address, say, training=False) as system, progress_bar() as progress:
+            added = adding.add(opened, inputs, system, retry=retry, progress=progress)
+        say_added(added)
         if as_json:
-            print_json([adding.counts()])
+            print_json([added.counts()])
     inputs.raise_if_unread()
 
 
-def _preview(inputs: Sources, as_json: bool) -> None:
-    documents = _distinct_documents(inputs)
+def say_added(added: Added) -> None:
+    outcomes, fetches = added.outcomes, added.fetches
+    if added.concepts:
+        say(f"The vocabulary has {counted(added.concepts, 'concept')}.")
+    parts = [f"Added {outcomes['added']:,}", f"updated {outcomes['updated']:,}"]
+    parts += [f"{words} {outcomes[key]:,}" for key, words in OUTCOME_WORDS.items() if outcomes[key]]
+    say(f"{', '.join(parts)}, {_skipped(added.skipped)}.")
+    if fetches:
+        failures = (f", {fetches[s]:,} {s}" for s in ("dead", "blocked", "skipped") if fetches[s])
+        say(f"Links: {fetches['ok']:,} with their page{''.join(failures)}.")
+    if fetches["dead"]:
+        say("Dead links teach through their titles. Add with --retry to try them again now.")
+    if fetches["blocked"]:
+        say("Blocked links lead to private addresses. `--allow-host HOST` lets them through.")
+
+
+def _skipped(skipped: Counter[str]) -> str:
+    if not skipped:
+        return "skipped 0"
+    causes = [f"{count:,} {cause}" for cause, count in skipped.most_common(MOST_CAUSES)]
+    if len(skipped) > MOST_CAUSES:
+        causes.append(counted(len(skipped) - MOST_CAUSES, "other cause"))
+    return f"skipped {skipped.total():,} ({'; '.join(causes)})"
+
+
+def _print_preview(inputs: Sources, as_json: bool) -> None:
+    from graffiti_ray.operations.adding import preview
+    from graffiti_ray.urls import redacted
+
+    documents = preview(inputs)
     if as_json:
         print_json(
             {"url": d.url, "title": d.title, "text": d.text, "tags": d.tags, "date": d.date}
@@ -73,34 +103,15 @@ def _preview(inputs: Sources, as_json: bool) -> None:
             for d in documents
         )
     elif documents:
+        names = (shorten(d.title or redacted(d.url or "") or d.text) for d in documents)
         rows = (
-            (shorten(d.title or d.url or d.text), (d.date or "")[:10], ", ".join(d.tags))
-            for d in documents
+            (name, (d.date or "")[:10], ", ".join(d.tags))
+            for name, d in zip(names, documents, strict=True)
         )
         print_table(("Document", "Date", "Tags"), rows)
     tagged = sum(bool(document.tags) for document in documents)
     concepts = f", {counted(len(inputs.concepts), 'concept')}" if inputs.concepts else ""
     say(
         f"Would add {counted(len(documents), 'document')} ({tagged:,} tagged){concepts},"
-        f" {inputs.skipped_summary()}."
+        f" {_skipped(inputs.skipped)}."
     )
-
-
-def _distinct_documents(inputs: Sources) -> list[Document]:
-    from graffiti_ray.document import fold_tag
-    from graffiti_ray.identity import document_key
-    from graffiti_ray.store.tag_book import count_tags
-
-    distinct: dict[str, Document] = {}
-    for source in inputs.sources:
-        for batch in inputs.batches(source):
-            for document in batch:
-                first = distinct.setdefault(document_key(document), document)
-                if first is not document:
-                    first.tags = [*first.tags, *document.tags]
-                    for field in ("title", "description", "page", "date", "private"):
-                        setattr(first, field, getattr(first, field) or getattr(document, field))
-    spellings = count_tags(document.tags for document in distinct.values())
-    for document in distinct.values():
-        document.tags = list(dict.fromkeys(spellings[fold_tag(tag)][0] for tag in document.tags))
-    return list(distinct.values())

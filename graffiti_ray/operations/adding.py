@@ -1,99 +1,154 @@
-"""What `add` and `run` do with their sources."""
+"""Storing what sources hold."""
 
-from array import array
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, nullcontext
 
-from actors.runtime.system import System
-from graffiti_ray.cli.output import ReportProgress, counted, progress_bar, say
+from msgspec import Struct, field
+
+from actors.runtime.system import System, attach
 from graffiti_ray.crawl.pages import waiting_links
+from graffiti_ray.document import Document
+from graffiti_ray.errors import SourceError
 from graffiti_ray.operations.reading import Sources
+from graffiti_ray.progress import Notify, Progress, silent
+from graffiti_ray.sources.reading import Source
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.remembered_options import remember
+from graffiti_ray.store.scratch import Spool, distinct_documents
+
+FEW = 500  # so many new texts are tokenised by whoever needs them, sooner than Ray could start
 
 
-class Adding:
-    """Stores the documents itself, so that they are safe before Ray is even up."""
-
-    def __init__(self, store: Store, system: System, inputs: Sources, *, retry: bool) -> None:
-        self.ids = array("I")  # of the distinct documents, in input order
-        self._store = store
-        self._system = system
-        self._inputs = inputs
-        self._retry = retry
-        self._outcomes: Counter[str] = Counter()
-
-    def run(self) -> None:
-        with progress_bar() as progress:
-            self._store_all(progress)
-            fetch = self._inputs.fetch and self._has_links()
-            if fetch or self._store.documents.environment.count("pending"):
-                self._system.drain(progress, fetch=fetch)
-        self._summarise(self._count_fetches() if self._inputs.fetch else Counter())
+class Added(Struct):
+    ids: list[int] = []  # of the distinct documents, in input order
+    # Added, updated, unchanged, repeated (merged duplicates), outdated (removed earlier), retired.
+    outcomes: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)  # by cause
+    fetches: Counter[str] = field(default_factory=Counter)  # ok, dead, blocked, skipped
+    concepts: int = 0  # in the vocabulary, if these sources added to it
 
     def counts(self) -> dict[str, int]:
         kinds = "added", "updated", "unchanged", "retired"
-        return {kind: self._outcomes[kind] for kind in kinds} | {
-            "skipped": self._inputs.skipped.total()
-        }
+        return {kind: self.outcomes[kind] for kind in kinds} | {"skipped": self.skipped.total()}
 
-    def _store_all(self, progress: ReportProgress) -> None:
-        documents, inputs = self._store.documents, self._inputs
-        for source in inputs.sources:
-            version, hosts = documents.next_version(), inputs.fetch_settings.allow_hosts
-            intake = Intake(source.origin, version, inputs.fetch, self._retry, hosts)
-            position = 0
-            for batch in inputs.batches(source):
-                with documents.editing() as edit:
-                    results = put_documents(edit, intake, batch, position)
-                position += len(batch)
-                self._outcomes.update(outcome for _, outcome in results)
-                self.ids.extend(r.id for r, outcome in results if outcome != "repeated")
-                if documents.environment.count("pending"):
-                    self._system.warm_up()
-                progress(f"Reading: {counted(len(self.ids), 'document')}", None)
-            if position:
-                remember(self._store, source.origin, inputs.options)
-            if source.complete:
-                with documents.editing() as edit:
-                    self._outcomes["retired"] += retire_missing(edit, intake)
-        if inputs.concepts:
-            with documents.editing_book() as book:
-                book.concepts |= {concept.uri: concept.label for concept in inputs.concepts}
-            say(f"The vocabulary has {counted(len(book.concepts), 'concept')}.")
 
-    def _has_links(self) -> bool:
-        with self._store.documents.reading() as view:
-            return any(not link.tag for link in waiting_links(view))
+def add(
+    store: Store,
+    sources: Sources,
+    system: System | None = None,
+    *,
+    retry: bool = False,
+    will_train: bool = False,
+    wait: bool = True,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> Added:
+    """Documents are safe before Ray is up. Call `sources.raise_if_unread` when all is done.
 
-    def _count_fetches(self) -> Counter[str]:
-        statuses: Counter[str] = Counter()
-        with self._store.documents.reading() as view:
-            for record in map(view.record, self.ids):
-                if record and record.fetch:
-                    statuses[record.fetch.status] += 1
-                    if record.fetch.status != "ok":
-                        status, cause = record.fetch.status.capitalize(), record.fetch.cause
-                        self._inputs.name(f"{status} link {record.name}: {cause}")
-        return statuses
+    Ray starts only for pages to fetch, or for more than a few documents. `will_train` has it
+    start in the background for any; without `wait`, tokenising is left to whoever needs it.
+    """
+    attached = nullcontext(system) if system else attach(store, None, notify, training=False)
+    with attached as system:
+        adding = _Adding(store, sources, system, progress)
+        adding.warm_up_above = 0 if will_train else FEW if wait else None
+        for source in sources.sources:
+            adding.take_in(source, retry)
+        added = adding.added
+        if sources.concepts:
+            with store.documents.editing_book() as book:
+                book.add_concepts(sources.concepts)
+            added.concepts = len(book.concepts)
+        with store.documents.reading() as view:
+            fetch = sources.fetch and any(not link.tag for link in waiting_links(view))
+        if fetch or (wait and adding.new_texts() > FEW):
+            system.drain(progress, fetch=fetch)
+    added.ids, added.skipped = list(dict.fromkeys(added.ids)), sources.skipped
+    if sources.fetch:
+        added.fetches = _count_fetches(store, sources, added.ids)
+    return added
 
-    def _summarise(self, fetches: Counter[str]) -> None:
-        outcomes = self._outcomes
-        parts = [f"Added {outcomes['added']:,}", f"updated {outcomes['updated']:,}"]
-        wording = {
-            "unchanged": "unchanged",
-            "repeated": "merged duplicates",
-            "outdated": "removed earlier",
-            "retired": "retired",
-        }
-        parts += [f"{words} {outcomes[key]:,}" for key, words in wording.items() if outcomes[key]]
-        say(f"{', '.join(parts)}, {self._inputs.skipped_summary()}.")
-        if fetches:
-            failures = (
-                f", {fetches[s]:,} {s}" for s in ("dead", "blocked", "skipped") if fetches[s]
+
+def preview(sources: Sources) -> list[Document]:
+    """What a new store would hold after adding these sources."""
+    return distinct_documents(
+        (source.origin, batch) for source in sources.sources for batch in sources.batches(source)
+    )
+
+
+class _Adding:
+    def __init__(self, store: Store, sources: Sources, system: System, progress: Progress) -> None:
+        self.added = Added()
+        self.warm_up_above: int | None = None
+        self._store, self._documents = store, store.documents
+        self._sources, self._system, self._progress = sources, system, progress
+
+    def take_in(self, source: Source, retry: bool) -> None:
+        """Reads to the end first: only then is it known whether the source may take away."""
+        sources, version = self._sources, self._documents.next_version()
+        with closing(Spool(self._store.path)) as spool:
+            is_first = not self._documents.environment.count("records")
+            for batch in sources.batches(source):
+                spool.append(batch)
+                self._progress(f"Reading document {len(self.added.ids) + len(spool):,}", None)
+                self._warm_up(len(spool) if is_first else 0)
+            if not len(spool) and source.origin.kind != "app":
+                return
+            hosts = sources.fetch_settings.allow_hosts
+            intake = Intake(
+                source.origin,
+                version,
+                sources.fetch,
+                retry,
+                hosts,
+                sound=getattr(source, "sound", True),
             )
-            say(f"Links: {fetches['ok']:,} with their page{''.join(failures)}.")
-        if fetches["dead"]:
-            say("Dead links teach through their titles. Add with --retry to try them again now.")
-        if fetches["blocked"]:
-            say("Blocked links lead to private addresses. `--allow-host HOST` lets them through.")
+            try:
+                self._store_all(intake, spool.batches(), len(spool))
+            except SourceError as error:
+                sources.give_up(error)
+                return
+        remember(self._store, source.origin, sources.options)
+        if source.complete:
+            with self._documents.editing() as edit:
+                self.added.outcomes["retired"] += retire_missing(edit, intake)
+
+    def new_texts(self) -> int:
+        changed = self.added.outcomes["added"] + self.added.outcomes["updated"]
+        return min(changed, self._documents.environment.count("pending"))
+
+    def _store_all(self, intake: Intake, batches: Iterator[list[Document]], total: int) -> None:
+        position = 0
+        for batch in batches:
+            self._progress("Storing", position / total)
+            with self._documents.editing() as edit:
+                results = put_documents(edit, intake, batch, position)
+            position += len(batch)
+            self.added.outcomes.update(outcome for _, outcome in results)
+            self.added.ids += (record.id for record, _ in results)
+            self._warm_up(self.new_texts())
+
+    def _warm_up(self, new_texts: int) -> None:
+        if self.warm_up_above is not None and new_texts > self.warm_up_above:
+            self._system.warm_up()
+
+
+def _count_fetches(store: Store, sources: Sources, ids: list[int]) -> Counter[str]:
+    statuses: Counter[str] = Counter()
+    with store.documents.reading() as view:
+        for record in map(view.record, ids):
+            if record and record.fetch:
+                statuses[record.fetch.status] += 1
+                if record.fetch.status != "ok":
+                    status, cause = record.fetch.status.capitalize(), record.fetch.cause
+                    sources.name(f"{status} link {record.name}: {cause}")
+    return statuses
+
+
+class Adding:
+    def __init__(self, store: Store, system: System, inputs: Sources, *, retry: bool) -> None:
+        added = add(store, inputs, system, retry=retry, will_train=True)
+        self.ids = added.ids
+        self.run = lambda: inputs.name(f"Added {added.outcomes['added']:,}")

@@ -1,37 +1,60 @@
-"""The sources that a command names: files, folders, apps, stdin and typed URLs."""
+"""The sources that a caller names: files, folders, apps, stdin, typed URLs and documents."""
 
-from __future__ import annotations
-
+import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from graffiti_ray.cli.common import fetch_settings
-from graffiti_ray.cli.output import counted, say
-from graffiti_ray.crawl.addresses import host_of
+from msgspec import Struct
+from msgspec.structs import replace
+
+from graffiti_ray.crawl.addresses import Allowance, host_of
 from graffiti_ray.document import Concept, Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.progress import Notify, silent
+from graffiti_ray.settings.crawl import FetchSettings
+from graffiti_ray.settings.file import Settings, read_settings
+from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.sources.reading import ReadOptions, Source, open_source
-
-if TYPE_CHECKING:
-    from graffiti_ray.settings.file import Settings
+from graffiti_ray.store.layout import SETTINGS_FILE, Store, is_store, locate
+from graffiti_ray.store.remembered_options import remembered
+from graffiti_ray.urls import without_secrets
 
 MOST_NAMED = 50
 BATCH_DOCUMENTS = 2000
 BATCH_CHARACTERS = 8 << 20
+IN_MEMORY = Origin("once", "Python")
 
 
-def as_added_at(path: Path | None) -> FolderOptions | None:
-    """For commands that also work with no store."""
-    from graffiti_ray.store.layout import Store, is_store, locate
-    from graffiti_ray.store.remembered_options import as_added
+class SourceOptions(Struct, frozen=True):
+    format: str | None = None
+    folders_as_tags: bool | None = None
+    tag_field: str | None = None
+    fetch: bool = True
+    allow_hosts: Sequence[str] = ()
+    older_pages: bool = False  # of a typed feed
 
-    path = locate(path)
-    return as_added(Store(path)) if is_store(path) else None
+
+def fetch_settings(settings: Settings, allow_hosts: Sequence[str] | None) -> FetchSettings:
+    hosts = (*settings.fetch.allow_hosts, *(allow_hosts or ()))
+    Allowance(hosts)  # refuses a mistyped one before anything is stored
+    return replace(settings.fetch, allow_hosts=hosts)
+
+
+def open_sources(
+    specs: Sequence[str | Document],
+    store: Path | None,
+    options: SourceOptions | None = None,
+    notify: Notify = silent,
+) -> "Sources":
+    """With the settings and remembered options of the store at `store`, if there is one yet."""
+    path = locate(store)
+    chosen = remembered(Store(path)) if is_store(path) else FolderOptions()
+    settings = read_settings(path / SETTINGS_FILE)
+    return Sources(specs, settings, options or SourceOptions(), chosen, notify)
 
 
 class Sources:
@@ -39,54 +62,54 @@ class Sources:
 
     def __init__(
         self,
-        specs: Sequence[str],
+        specs: Sequence[str | Document],
         settings: Settings,
-        *,
-        format: str | None = None,
-        folders_as_tags: bool | None = None,
-        tag_field: str | None = None,
+        options: SourceOptions | None = None,
         as_added: FolderOptions | None = None,
+        notify: Notify = lambda message: print(message, file=sys.stderr),
         no_fetch: bool = False,
-        allow_hosts: list[str] | None = None,
-        older_pages: bool = False,  # of a typed feed
+        **old: Any,
     ) -> None:
-        self.fetch = not no_fetch
-        urls = list(dict.fromkeys(filter(is_web_url, specs)))
-        typed_hosts = filter(None, map(host_of, urls))
-        self.fetch_settings = fetch_settings(settings, [*(allow_hosts or ()), *typed_hosts])
-        self.options = ReadOptions(
-            settings.sources, format, folders_as_tags, tag_field, as_added or FolderOptions()
-        )
-        sources = {spec: open_source(spec, self.options) for spec in specs if spec not in urls}
-        sources |= self._read_urls(urls, settings, settings.crawl.feed_pages if older_pages else 1)
-        self.sources = [sources[spec] for spec in specs]
+        old["allow_hosts"] = old.get("allow_hosts") or ()
+        options = options or SourceOptions(**old, fetch=not no_fetch)
+        chosen = as_added or FolderOptions()
+        self.fetch = options.fetch
         self.concepts: list[Concept] = []
         self.skipped: Counter[str] = Counter()  # by cause
+        self._notify: Notify = lambda message: notify(without_secrets(message))
         self._documents = self._faults = self._named = 0
         self._unread: list[SourceError] = []
+
+        names = [spec for spec in specs if isinstance(spec, str)]
+        urls = list(dict.fromkeys(filter(is_web_url, names)))
+        typed_hosts = filter(None, map(host_of, urls))
+        self.fetch_settings = fetch_settings(settings, [*options.allow_hosts, *typed_hosts])
+        self.options = ReadOptions(
+            settings.sources, options.format, options.folders_as_tags, options.tag_field, chosen
+        )
+        opened = {name: open_source(name, self.options) for name in names if not is_web_url(name)}
+        pages = settings.crawl.feed_pages if options.older_pages else 1
+        opened |= self._read_urls(urls, settings, pages)
+        self.sources = [opened[name] for name in names]
+        if documents := [spec for spec in specs if isinstance(spec, Document)]:
+            self.sources.append(_listed(IN_MEMORY, lambda: _tidied(documents, settings)))
 
     def batches(self, source: Source) -> Iterator[list[Document]]:
         batch: list[Document] = []
         size = 0
         try:
-            for item in source:
-                if isinstance(item, Document):
-                    self._documents += 1
-                    batch.append(item)
-                    size += len(item.page) + len(item.description)
-                    if len(batch) == BATCH_DOCUMENTS or size > BATCH_CHARACTERS:
-                        yield batch
-                        batch, size = [], 0
-                elif isinstance(item, Concept):
-                    self.concepts.append(item)
-                else:
-                    self._skip(item)
+            for document in self._documents_of(source):
+                batch.append(document)
+                size += len(document.page) + len(document.description)
+                if len(batch) == BATCH_DOCUMENTS or size > BATCH_CHARACTERS:
+                    yield batch
+                    batch, size = [], 0
         except SourceError as error:
-            self._unread.append(error)
+            self.give_up(error)
         if batch:
             yield batch
         for hint in dict.fromkeys(source.hints):
-            say(hint)
+            self._notify(hint)
 
     def with_pages(self) -> Iterator[list[Document]]:
         """All sources' documents, their missing pages fetched by this process."""
@@ -102,28 +125,42 @@ class Sources:
     def name(self, fault: str) -> None:
         self._named += 1
         if self._named <= MOST_NAMED:
-            say(fault)
+            self._notify(fault)
         elif self._named == MOST_NAMED + 1:
-            say("There are more such faults; they are only counted.")
+            self._notify("There are more such faults; they are only counted.")
 
-    def skipped_summary(self) -> str:
-        if not self.skipped:
-            return "skipped 0"
-        causes = [f"{count:,} {cause}" for cause, count in self.skipped.most_common()]
-        more = f"; {counted(len(causes) - 5, 'other cause')}" if len(causes) > 5 else ""
-        return f"skipped {self.skipped.total():,} ({'; '.join(islice(causes, 5))}{more})"
+    def give_up(self, error: SourceError) -> None:
+        """Go on with the next source, and fail at the end."""
+        self._unread.append(error)
 
     def raise_if_unread(self) -> None:
         """Call last: a source that could not be read fails the command, after the rest is done."""
         for error in self._unread[:-1]:
-            say(f"Error: {error}")
+            self._notify(f"Error: {error}")
         if self._unread:
             raise self._unread[-1]
         if self._faults and not self._documents and not self.concepts:
             raise SourceError("No document could be read: correct the faults named above.")
 
+    def _documents_of(self, source: Source) -> Iterator[Document]:
+        before = self._documents, len(self.concepts), self._faults
+        for item in source:
+            if isinstance(item, Document):
+                self._documents += 1
+                yield item
+            elif isinstance(item, Concept):
+                self.concepts.append(item)
+            else:
+                self._skip(item)
+        is_empty = before == (self._documents, len(self.concepts), self._faults)
+        if is_empty and source.origin.kind == "folder":
+            raise SourceError(
+                f"{source.origin.name} holds no documents, so nothing was changed: check that it"
+                " is mounted, or take its documents out with `graffiti remove`."
+            )
+
     def _skip(self, problem: Problem) -> None:
-        self.skipped[problem.cause.rstrip(".")] += 1
+        self.skipped[without_secrets(problem.cause.rstrip("."))] += 1
         if not problem.harmless:
             self._faults += 1
             self.name(f"Skipped {problem.where}: {problem.cause}")
@@ -137,8 +174,19 @@ class Sources:
             readings = read_urls(urls, self.fetch_settings, settings.sources, pages)
         else:
             readings = [(Origin("once", "typed"), [Document(url)]) for url in urls]
+        listed = (_listed(origin, items.__iter__) for origin, items in readings)
+        return dict(zip(urls, listed, strict=True))
 
-        def source(origin: Origin, items: list[Document | Problem]) -> Source:
-            return Source(origin, lambda hints: iter(items))
 
-        return {url: source(*reading) for url, reading in zip(urls, readings, strict=True)}
+def _listed(origin: Origin, items: Callable[[], Iterator[Document | Problem]]) -> Source:
+    return Source(origin, lambda hints: items())
+
+
+def _tidied(documents: list[Document], settings: Settings) -> Iterator[Document | Problem]:
+    for number, document in enumerate(documents):
+        copy = replace(document, extras=dict(document.extras))
+        yield tidy(copy, f"document {number}", settings.sources)
+
+
+def as_added_at(store: Path | None) -> FolderOptions | None:
+    return remembered(Store(locate(store))) if is_store(locate(store)) else None

@@ -7,9 +7,12 @@ from graffiti_ray.store.documents import View
 from graffiti_ray.store.layout import Store
 
 
-def as_added(store: Store) -> FolderOptions:
+def remembered(store: Store) -> FolderOptions:
     with store.documents.reading() as view:
         return _kept(view, _home(store))
+
+
+as_added = remembered
 
 
 def remember(store: Store, origin: Origin, options: ReadOptions) -> None:

@@ -30,8 +30,8 @@ class Registry:
 
     def write(self, name, tag, target="/bookmarks.html", undo=False):
         with self.documents.editing() as edit:
-            change = Change(edit.find(name).id, name, name, [], {tag: "written"})
-            relabel(edit, Origin("file", target), change.reversed() if undo else change)
+            change = Change(edit.find(name).id, name, name, [], {tag: "written"}, source=target)
+            relabel(edit, change.reversed() if undo else change)
 
     def states(self, name):
         with self.documents.reading() as view:
