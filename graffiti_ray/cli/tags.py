@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from graffiti_ray.cli.common import JsonOption, StoreOption, open_store
-from graffiti_ray.cli.output import counted, plain, print_json, print_table, say, shorten
+from graffiti_ray.cli.output import counted, print_json, print_table, say
+from graffiti_ray.cli.tags_output import (
+    NEXT_STEPS,
+    print_changes,
+    print_receipt,
+    print_rules,
+    print_topics,
+    row_notes,
+)
 from graffiti_ray.errors import UsageError
-
-if TYPE_CHECKING:
-    from graffiti_ray.operations.feedback import Receipt
-    from graffiti_ray.tags.changes import RuleChange
-    from graffiti_ray.tags.listing import TagRow
 
 tags = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
-    help="""List, correct and tidy tags. Starts no Ray and changes none of your files.
+    help="""Find, list, correct and tidy tags. Starts no Ray and changes none of your files.
 
     \b
     Examples:
+      graffiti tags discover
       graffiti tags duplicates
       graffiti tags merge js javascript
     """,
@@ -51,7 +55,7 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
                 f"{row.documents:,}",
                 "-" if row.found is None else f"{row.found:.0%}",
                 f"{row.tested:,}",
-                _notes(row),
+                row_notes(row),
             )
             for row in rows
         )
@@ -60,6 +64,58 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
         say("The store has no tags: find some with `graffiti tags discover`.")
     elif not listed.trained:
         say("Run `graffiti train` to see how well each tag is predicted.")
+
+
+@tags.command()
+def discover(
+    count: Annotated[int, typer.Option("-n", metavar="N", help="How many topics.")] = 30,
+    adopt: Annotated[bool, typer.Option("--adopt", help="Declare them, like `tags add`.")] = False,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """Propose topics to file the documents under: those that your tags leave uncovered.
+
+    \b
+    Examples:
+      graffiti tags discover
+      graffiti tags discover -n 15 --adopt
+    """
+    from graffiti_ray.operations.topics import adopt_topics, discover_topics
+
+    opened = open_store(store)
+    found = discover_topics(opened, count)
+    if adopt and found.topics:
+        adopt_topics(opened, found.topics)
+    print_topics(found, as_json=as_json, adopted=adopt)
+
+
+@tags.command()
+def add(
+    names: Tags,
+    about: Annotated[
+        str, typer.Option("--about", metavar="TEXT", help="What the tag is for, in a few words.")
+    ] = "",
+    undo: Undo = False,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """Declare tags that no document has yet. They are suggested at once, as your own.
+
+    \b
+    Examples:
+      graffiti tags add python cooking "machine learning"
+      graffiti tags add money --about "taxes, pensions, saving and investing"
+    """
+    from graffiti_ray.models.topic import Topic
+    from graffiti_ray.operations.topics import declare_tags, undeclare_tags
+
+    if undo:
+        done = undeclare_tags(open_store(store), names)
+    else:
+        done = declare_tags(open_store(store, create=True), [Topic(tag, about) for tag in names])
+    print_changes(done, "{tag} is no longer declared" if undo else "{tag} is declared", as_json)
+    if not undo:
+        say(NEXT_STEPS)
 
 
 @tags.command()
@@ -100,7 +156,7 @@ def accept(
     """
     from graffiti_ray.operations.tags import decide_tags
 
-    _print_receipt(decide_tags(open_store(store), document, names, "accepted", undo=undo), as_json)
+    print_receipt(decide_tags(open_store(store), document, names, "accepted", undo=undo), as_json)
 
 
 @tags.command()
@@ -119,7 +175,7 @@ def reject(
     """
     from graffiti_ray.operations.tags import decide_tags
 
-    _print_receipt(decide_tags(open_store(store), document, names, "rejected", undo=undo), as_json)
+    print_receipt(decide_tags(open_store(store), document, names, "rejected", undo=undo), as_json)
 
 
 @tags.command()
@@ -145,7 +201,9 @@ def merge(
         raise UsageError("Name the tag to merge and then the one that stays: merge js javascript.")
     opened = open_store(store)
     done = unmerge_tags(opened, names) if undo else merge_tags(opened, names[:-1], names[-1])
-    _report(done, "{tag} is apart from {into} again" if undo else "{tag} counts as {into}", as_json)
+    print_rules(
+        done, "{tag} is apart from {into} again" if undo else "{tag} counts as {into}", as_json
+    )
 
 
 @tags.command()
@@ -162,37 +220,4 @@ def ignore(
     from graffiti_ray.operations.tags import ignore_tags
 
     done = ignore_tags(open_store(store), names, undo=undo)
-    _report(done, "{tag} is no longer ignored" if undo else "{tag} is ignored", as_json)
-
-
-def _notes(row: TagRow) -> str:
-    notes = ["ignored"] * row.ignored + [f"also {tag}" for tag in row.merged]
-    if row.declared:
-        notes.append(f"declared: {shorten(row.about)}" if row.about else "declared")
-    return "; ".join(notes)
-
-
-def _report(changes: list[RuleChange], sentence: str, as_json: bool) -> None:
-    from graffiti_ray.document import fold_tag
-
-    if as_json:
-        print_json(changes)
-        return
-    for change in changes:
-        outcome = sentence.format(tag=f"“{change.tag}”", into=f"“{change.into}”")
-        if change.into and fold_tag(change.tag) == fold_tag(change.into):
-            outcome = f"“{change.tag}” is one tag in upper and lower case"
-        already = "" if change.changed else ", as before"
-        print(plain(f"{outcome}{already} ({counted(change.documents, 'document')})."), flush=True)
-    if any(change.changed and not change.documents for change in changes):
-        say("A rule for a tag that no document has waits for later imports; --undo drops it.")
-
-
-def _print_receipt(receipt: Receipt, as_json: bool) -> None:
-    if as_json:
-        print_json([{"url": receipt.name, "tags": receipt.tags, "rejected": receipt.rejected}])
-        return
-    print(plain(receipt.name))
-    print(plain(f"  tags: {', '.join(receipt.tags) or 'none'}"))
-    if receipt.rejected:
-        print(plain(f"  rejected: {', '.join(receipt.rejected)}"))
+    print_rules(done, "{tag} is no longer ignored" if undo else "{tag} is ignored", as_json)

@@ -2,12 +2,50 @@
 
 from collections.abc import Sequence
 
+from graffiti_ray.document import join_text
+from graffiti_ray.errors import StoreError, UsageError
+from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.topic import Topic
 from graffiti_ray.operations.feedback import checked_tags
 from graffiti_ray.operations.tags import changing_rules
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.tag_book import count_tags
 from graffiti_ray.tags import changes
 from graffiti_ray.tags.changes import RuleChange
+from graffiti_ray.tags.discovery.choosing import Discovered, Discovery, choose_topics
+from graffiti_ray.tags.discovery.pages import Page, opening_length
+
+MOST_TOPICS = 200
+_MOST_READ = 20_000  # documents, taken evenly from a larger store
+
+
+def discover_topics(store: Store, count: int = 30) -> Discovery:
+    """Topics that the store's tags leave uncovered. Needs no model, and changes nothing."""
+    if not 1 <= count <= MOST_TOPICS:
+        raise UsageError(f"Ask for 1 to {MOST_TOPICS} topics.")
+    with store.documents.reading() as view:
+        book, records = view.book(), view.ordered()
+        if not records:
+            raise StoreError("The store has no documents: add some with `graffiti add SOURCE`.")
+        tags = [tag for tag, _ in count_tags(map(book.topics, records)).values()]
+        records = records[:: -(-len(records) // _MOST_READ)]
+        length, pages = opening_length(len(records)), []
+        for record in records:
+            text = view.text(record.id)
+            opening = join_text(text.description, text.page[:length])[:length]
+            pages.append(
+                Page(record.title, opening, record.url, book.topics(record), record.private)
+            )
+    declared = book.declared_topics()
+    names = [name for topic in declared for name in (topic.tag, *topic.variants)]
+    spelling = learn_spelling([*tags, *(topic.tag for topic in declared)], ())
+    return choose_topics(pages, count, [*tags, *book.banned()], names, spelling)
+
+
+def adopt_topics(store: Store, topics: Sequence[Discovered]) -> list[RuleChange]:
+    return declare_tags(
+        store, [Topic(each.tag, "", tuple(each.variants), each.private) for each in topics]
+    )
 
 
 def declare_tags(store: Store, topics: Sequence[Topic]) -> list[RuleChange]:

@@ -1,0 +1,1 @@
+"""Topics for a collection, from the words and phrases that its documents share."""
