@@ -13,19 +13,20 @@ from graffiti_ray.identity import is_web_url
 from graffiti_ray.sources.cleaning import SURROGATE, one_line, tidy
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.front_matter import FrontMatter, parse_front_matter
+from graffiti_ray.sources.headers import find_header
 from graffiti_ray.sources.records import BadRecordError, Item, date_of, is_private, is_true
+from graffiti_ray.sources.sites.finder import PLAIN, SiteFinder
+from graffiti_ray.sources.sites.site import Site, UnsureError
 from graffiti_ray.text.extract import fragment_text
 
 EXTENSIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 TEMPLATE_CODE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}|\{%[^{}]*%\}")
-WIKI_LINK = re.compile(r"!?\[\[(?:[^\][|]*\|)?([^\][|]*)\]\]")
+WIKI_LINK = re.compile(r"!?\[\[([^\][]*)\]\]")
+ATTACHMENT = re.compile(r"\.(?!md\b)[a-z]\w{1,5}(?:#|$)", re.I)
 HEADING = re.compile(r"\s*# +(.+)")
-CODE = re.compile(r"<code[ >].*?(?:</code>|\Z)", re.S)
-INLINE_TAG = re.compile(r"(?<![^\s>])#(?=\d*[^\W\d])([\w/-]+)")
 DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)?[-_ ]?(.*)")
 PUBLISH_KEYS = ("published", "publish")
-# Pelican's and Hugo's JSON front matter, which a block of YAML above it would break.
-OTHER_FRONT_MATTER = re.compile(r'\ufeff?(?:Title:.*\n(?:\w+:.*\n)*?(?:Date|Tags):|\{\s*"\w+":)')
+PELICAN_HEADER = re.compile(r"\ufeff?Title:.*\n(?:\w+:.*\n)*?(?:Date|Tags):")
 
 
 def read(file: SourceFile) -> Iterator[Item]:
@@ -37,23 +38,26 @@ def read(file: SourceFile) -> Iterator[Item]:
         yield Problem(file.name, "is empty", harmless=True)
         return
     try:
-        if OTHER_FRONT_MATTER.match(text):
+        if PELICAN_HEADER.match(text):
             raise BadRecordError("has front matter that is not between --- or +++ lines")
-        matter = parse_front_matter(text)
-        document = _document(text[matter.body_start :], matter, file)
+        document = _document(text, file)
     except BadRecordError as error:
         yield Problem(file.name, str(error))
     else:
         yield tidy(document, file.name, file.options.settings)
 
 
-def in_vault(path: Path | None) -> bool:
-    return path is not None and any((folder / ".obsidian").is_dir() for folder in path.parents)
+def _document(text: str, file: SourceFile) -> Document:
+    name, field = PurePath(file.name), file.options.tag_field
+    path = file.path or Path(name)
+    site = SiteFinder().site(path.parent) if file.path else PLAIN
+    matter = parse_front_matter(text)
+    if matter.syntax is None and (header := find_header(text)):
+        matter = FrontMatter(body_start=header.end, fields=header.fields)
+    fields, body = matter.fields, text[matter.body_start :]
+    tags = _listed_tags(site, path, matter, field)
+    tags += [] if field else [tag.name for tag in site.inline_tags(body)]
 
-
-def _document(body: str, matter: FrontMatter, file: SourceFile) -> Document:
-    fields, field = matter.fields, file.options.tag_field
-    name = PurePath(file.name)
     dated = DATED_NAME.match(name.parent.name if name.stem == "index" else name.stem)
     day, slug = dated.groups() if dated and file.suffix else (None, "")
     title = _scalar(fields, "title")
@@ -62,24 +66,16 @@ def _document(body: str, matter: FrontMatter, file: SourceFile) -> Document:
     html = pyromark.html(_without_templates(body), options=EXTENSIONS)
     if len(html) > 2 * file.options.settings.max_document_bytes:
         raise BadRecordError("is nested too deep")
-    tags = matter.tags(field)
-    if in_vault(file.path):
-        title = title or slug  # a note is named by its file
-        tags += [] if field else INLINE_TAG.findall(CODE.sub("", html))
-    draft = (
-        is_true(fields.get("draft"))
-        or "_drafts" in (file.path or name).parts
-        or any(str(fields.get(key)).lower() in ("false", "no", "off") for key in PUBLISH_KEYS)
-    )
-    private = is_private(fields.get("private"))
+
+    draft, private = _is_draft(site, path, matter), is_private(fields.get("private"))
     extras: dict[str, Any] = {"draft": True} if draft and not private else {}
     if not field:
         with suppress(BadRecordError):
-            if categories := matter.tags("categories"):
+            if categories := site.own_tags(matter, "categories"):
                 extras["categories"] = categories
     return Document(
         url=_url(fields),
-        title=one_line(title),
+        title=one_line(title or (slug if site.titles_are_file_names else "")),
         description=_scalar(fields, "description", "summary", "excerpt"),
         page=fragment_text(html),
         tags=tags,
@@ -90,9 +86,39 @@ def _document(body: str, matter: FrontMatter, file: SourceFile) -> Document:
     )
 
 
+def _listed_tags(site: Site, path: Path, matter: FrontMatter, field: str | None) -> list[str]:
+    try:
+        return site.listed_tags(path, matter, field)
+    except UnsureError:
+        return []
+
+
+def _is_draft(site: Site, path: Path, matter: FrontMatter) -> bool:
+    def value(name: str) -> Any:
+        with suppress(BadRecordError):
+            return (
+                matter.fields[name] if name in matter.fields else site.inherited(path, matter, name)
+            )
+
+    unpublished = any(str(value(key)).lower() in ("false", "no", "off") for key in PUBLISH_KEYS)
+    return unpublished or is_true(value("draft")) or "_drafts" in path.parts
+
+
 def _without_templates(body: str) -> str:
-    body = WIKI_LINK.sub(r"\1", TEMPLATE_CODE.sub("", body))
+    body = WIKI_LINK.sub(_link_text, TEMPLATE_CODE.sub("", body))
     return SURROGATE.sub("\ufffd", body)
+
+
+def _link_text(link: re.Match[str]) -> str:
+    """[[Notes/Rye#Proving|the wait]] reads "the wait (Rye Proving)": both tell its subject."""
+    target, _, shown = link[1].replace("\\|", "|").partition("|")
+    if link[0].startswith("!") and ATTACHMENT.search(target):
+        return ""
+    note, _, heading = target.partition("#")
+    subject = one_line(f"{note.rpartition('/')[2]} {'' if heading[:1] == '^' else heading}")
+    if subject.casefold() in shown.casefold():
+        return shown
+    return f"{shown} ({subject})" if shown else subject
 
 
 def _scalar(fields: dict[str, Any], *keys: str) -> str:

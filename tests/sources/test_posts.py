@@ -33,7 +33,7 @@ def test_a_post_is_its_prose(tmp_path):
         tmp_path / "2024-01-31-rye.md", f"---\ndraft: true\npermalink: /:title\n---\n{body}"
     )
     (post,) = items(path)
-    assert (post.title, post.page) == ("Rye", "A slow loaf.\n\nSee oats.")
+    assert (post.title, post.page) == ("Rye", "A slow loaf.\n\nSee oats (b).")
     assert (post.url, post.path, post.date, post.private) == (None, str(path), "2024-01-31", True)
 
 

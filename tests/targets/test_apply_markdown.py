@@ -58,7 +58,7 @@ def test_nothing_changes_until_confirmed(user, tmp_path):
     assert tags_in(post) == ["baking"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("matter", ["", "---\r\ntitle:   'Café'  # é\r\n---\r\n"])
 def test_other_bytes_stay_and_undo_restores_all(user, tmp_path, encoding, matter):
     post = tmp_path / "post.md"
@@ -72,6 +72,14 @@ def test_other_bytes_stay_and_undo_restores_all(user, tmp_path, encoding, matter
     user.undo()
     assert post.read_bytes() == original
     assert user.states(post) == {}
+
+
+def test_no_encoding_is_guessed(user, tmp_path):
+    post = tmp_path / "post.md"
+    post.write_bytes(original := f"Crème brûlée {TOPICS['baking']}".encode("cp1252"))
+    with pytest.raises(SourceError, match=r"post\.md:1 is not valid UTF-8"):
+        user.apply(post)
+    assert post.read_bytes() == original
 
 
 def test_undo_of_an_older_run_keeps_later_edits_and_follows_a_rename(user, tmp_path):
@@ -194,16 +202,15 @@ def test_a_crash_before_the_write_is_not_taken_for_a_deletion(user, tmp_path, mo
     assert tags_in(post) == ["baking"]
 
 
-def test_a_file_that_cannot_be_edited_costs_only_itself(user, tmp_path):
+def test_a_file_that_cannot_be_edited_costs_only_itself(user, tmp_path, capsys):
     odd = write_post(tmp_path / "a.md", "baking", matter="keywords: &k []\ntags: *k\n")
     fine = write_post(tmp_path / "b.md", "python")
-    with pytest.raises(SourceError, match="1 document could not"):
-        user.apply(tmp_path)
+    user.apply(tmp_path)
+    assert "a.md as it is: it has its tags in a form" in capsys.readouterr().err
     assert (tags_in(odd), user.states(odd), tags_in(fine)) == ([], {}, ["python"])
 
 
-def test_of_two_files_with_one_url_neither_is_tagged(user, tmp_path, capsys):
+def test_two_files_with_one_url_are_both_tagged(user, tmp_path):
     made = [write_post(tmp_path / f"{n}.md", "baking", matter="url: /a/\n") for n in "ab"]
     user.apply(tmp_path)
-    assert [tags_in(post) for post in made] == [[], []]
-    assert "several files" in capsys.readouterr().err
+    assert [tags_in(post) for post in made] == [["baking"], ["baking"]]
