@@ -16,6 +16,7 @@ from graffiti_ray.identity import digest, document_key
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.feeds import Feed, parse_feed
 from graffiti_ray.text.extract import parse_html
+from graffiti_ray.text.html_limits import HtmlTooComplexError
 from graffiti_ray.text.tag_lists import select
 
 FEED_START = re.compile(rb"<(\w+:)?(rss|feed|RDF)[\s>]|<!ENTITY|jsonfeed\.org")
@@ -129,7 +130,10 @@ def _start(response: Response) -> bytes:
 
 
 def _offered_feeds(response: Response) -> list[URL]:
-    head = parse_html(response.body, response.content_type).head
+    try:
+        head = parse_html(response.body, response.content_type).head
+    except HtmlTooComplexError as error:
+        raise FetchError(f"too complex: it {error}") from error
     found = []
     for link in () if head is None else select(head, FEED_LINKS):
         with suppress(ValueError):

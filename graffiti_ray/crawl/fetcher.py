@@ -16,6 +16,7 @@ from graffiti_ray.crawl.sites import Sites
 from graffiti_ray.identity import url_key
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.text.extract import Page, decode, extract_page, tidy
+from graffiti_ray.text.html_limits import HtmlTooComplexError
 from graffiti_ray.text.junk import junk_reason
 
 HTML = ("text/html", "application/xhtml+xml")
@@ -109,7 +110,10 @@ def _read_text(response: Response) -> Page:
         return Page("", tidy(decode(response.body, response.content_type)))
     if media_type(response) in UNKNOWN and b"<html" not in response.body[:1024].lower():
         raise _unsupported(response)
-    return extract_page(response.body, content_type=response.content_type)
+    try:
+        return extract_page(response.body, content_type=response.content_type)
+    except HtmlTooComplexError as error:
+        raise FetchError(f"too complex: it {error}", "skipped") from error
 
 
 def _sent_home(asked: URL, final: URL) -> bool:

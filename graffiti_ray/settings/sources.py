@@ -31,6 +31,7 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     tag_separator: Literal["auto", ",", ";", "|", " "] = "auto"
     date_order: Literal["auto", "day-first", "month-first"] = "auto"
     encoding: str = "auto"
+    label_language: str = "auto"  # in which a vocabulary's labels are shown
     exclude: tuple[str, ...] = ()  # glob patterns of the files and folders that are not read
 
     def __post_init__(self) -> None:

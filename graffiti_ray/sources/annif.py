@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from graffiti_ray.document import Concept, Document, Problem
-from graffiti_ray.sources.cleaning import SURROGATE, one_line, tidy, too_large
-from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.document import Document, Problem
+from graffiti_ray.sources.cleaning import tidy, too_large
+from graffiti_ray.sources.concepts import concept
+from graffiti_ray.sources.files import SourceFile, cut_short
 from graffiti_ray.sources.records import Item
 
 URI = r"(?:<\w+:[^\s<>]+>|(?:https?|urn):[^\s<>]+)"
 CONCEPT_LINE = re.compile(rf' *"?({URI})"? *\t([^\t]*)')
 SUBJECTS = re.compile(rf'"?(?:{URI}\s*)++"?')
+OPEN_URI = re.compile(r"<[^\s<>]*+\Z")
 SUBJECT_SUFFIXES = (".tsv", ".key")
 
 
@@ -45,13 +47,28 @@ def read(file: SourceFile) -> Iterator[Item]:
         if line is None:
             yield too_large(where, settings)
         elif line.strip("\x1a \t\n"):
-            text, uris, _ = _split(line)
-            if is_vocabulary:
-                yield concept(uris[0] if uris else "", text, where, file)
-            elif uris:
-                yield tidy(Document(page=text, tags=uris), where, settings)
-            else:
-                yield Problem(where, "is not a text, a tab and subject URIs")
+            open_end = not line.endswith("\n")
+            if open_end and OPEN_URI.search(line):
+                raise cut_short(where)
+            yield (
+                _concept(line, where, file) if is_vocabulary else _text(line, where, file, open_end)
+            )
+
+
+def _concept(line: str, where: str, file: SourceFile) -> Item:
+    uri, label, notation, *_ = [*map(_unquoted, line.split("\t")), "", ""]
+    return concept(uri if re.fullmatch(URI, uri) else "", [label], notation, where, file)
+
+
+def _text(line: str, where: str, file: SourceFile, open_end: bool) -> Item:
+    text, uris, _ = _split(line)
+    if uris:
+        return tidy(
+            Document(page=text, tags=uris, may_be_cut=open_end), where, file.options.settings
+        )
+    if open_end and "\t" not in line.rstrip():
+        raise cut_short(where)
+    return Problem(where, "is not a text, a tab and subject URIs")
 
 
 def _unquoted(cell: str) -> str:
@@ -62,15 +79,6 @@ def _unquoted(cell: str) -> str:
 
 def subject_uris(cell: str) -> list[str]:
     return [uri.strip("<>") for uri in re.findall(URI, cell.strip().strip('"'))]
-
-
-def concept(uri: str, label: str, where: str, file: SourceFile) -> Concept | Problem:
-    uri, label = uri.strip().strip("<>"), one_line(label)
-    if not uri or not label or SURROGATE.search(uri + label):
-        return Problem(where, "is not a URI and a label")
-    if max(len(uri), len(label)) > (limit := file.options.settings.max_tag_length):
-        return Problem(where, f"is over {limit} characters (the setting max_tag_length)")
-    return Concept(uri, label)
 
 
 def subjects_beside(file: SourceFile) -> list[str]:

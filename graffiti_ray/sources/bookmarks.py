@@ -11,6 +11,7 @@ from graffiti_ray.sources.records import NOT_A_PAGE_CAUSE
 
 SHAARLI_NOTE = re.compile(r"\?[\w@-]{6}$|/shaare/[\w@-]+$")
 BARE_HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?#]\S*)?", re.I)
+LINKDING_ARCHIVED = "linkding:bookmarks.archived"  # the tag by which its files say so
 LINKDING_NOTES = re.compile(r"\[linkding-notes\](.*)\[/linkding-notes\]\s*\Z", re.S)
 
 
@@ -34,6 +35,9 @@ def bookmark(
     if not (url or document.page):
         return Problem(where, "has no URL")
     document.title = "" if document.title.strip() == url else one_line(document.title)
+    if LINKDING_ARCHIVED in document.tags:
+        document.tags.remove(LINKDING_ARCHIVED)
+        extras["archived"] = True
     document.extras = {name: value for name, value in extras.items() if value}
     document.description = document.description.strip() or document.extras.get("notes", "")
     document.states = dict.fromkeys(distinct_tags(written), "written")

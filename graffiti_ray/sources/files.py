@@ -1,14 +1,11 @@
 """A file as readers see it: unpacked, within limits, and readable more than once."""
 
-import gzip
 import io
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO
 
 from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.encodings import Encoding, find_encoding, first_broken_line
@@ -25,24 +22,28 @@ class UnknownFormatError(SourceError):
     """In a folder or an archive, such a file is passed over."""
 
 
+def cut_short(where: str) -> SourceError:
+    return SourceError(f"{where} is cut short; get the whole file and run this again.")
+
+
 @dataclass
 class SourceFile:
     name: str  # for messages
     open: Callable[[], IO[bytes]]
     options: ReadOptions
-    path: Path | None = None  # absolute; None for stdin and whatever was packed
+    path: Path | None = None  # absolute; None for stdin and the content of a gzip
     hints: list[str] = field(default_factory=list)
-    beside: Callable[[str], "SourceFile | None"] = lambda suffix: None  # its twin with this suffix
 
     @classmethod
     def at(cls, path: Path, options: ReadOptions, hints: list[str] | None = None) -> "SourceFile":
-        def beside(suffix: str) -> SourceFile | None:
-            twin = path.with_suffix(suffix)
-            return cls.at(twin, options) if twin.is_file() else None
-
         name = str(path).encode(errors="replace").decode()
         hints = [] if hints is None else hints
-        return cls(name, lambda: path.open("rb"), options, path.resolve(), hints, beside)
+        return cls(name, lambda: path.open("rb"), options, path.resolve(), hints)
+
+    def beside(self, suffix: str) -> "SourceFile | None":
+        """Its twin with this suffix."""
+        twin = self.path and self.path.with_suffix(suffix)
+        return self.at(twin, self.options) if twin and twin.is_file() else None
 
     @property
     def suffix(self) -> str:
@@ -138,74 +139,3 @@ class SourceFile:
                 f"{self.name} is over {allowed:,} bytes; raise {limit} under [sources] to read it."
             )
         return content.getvalue()
-
-
-def _check_inflation(archive: SourceFile, packed: int, unpacked: int) -> None:
-    settings = archive.options.settings
-    if unpacked > max(settings.max_document_bytes, packed * settings.max_inflation):
-        raise SourceError(
-            f"{archive.name} unpacks to over {settings.max_inflation} times its size, like a zip"
-            " bomb; if you trust it, unpack it yourself or raise max_inflation under [sources]."
-        )
-
-
-class _Gunzipped(io.RawIOBase):
-    def __init__(self, archive: SourceFile) -> None:
-        self._archive = archive
-        self._packed = archive.open()
-        self._unpacked = gzip.GzipFile(fileobj=self._packed)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        count = self._unpacked.readinto1(buffer)
-        _check_inflation(self._archive, self._packed.tell(), self._unpacked.tell())
-        return count
-
-    def close(self) -> None:
-        self._packed.close()
-        super().close()
-
-
-def gunzipped(archive: SourceFile) -> SourceFile:
-    def open_unpacked() -> IO[bytes]:
-        return io.BufferedReader(_Gunzipped(archive), 1 << 18)
-
-    # Refuse a bomb before any reader spends time on it. Prose never packs this well.
-    with archive.open() as packed:
-        sample = zlib.decompressobj(31).decompress(packed.read(4096), 1 << 18)
-    if len(sample) == 1 << 18:
-        with open_unpacked() as stream:
-            while stream.read(1 << 20):
-                pass
-    return SourceFile(archive.name, open_unpacked, archive.options, hints=archive.hints)
-
-
-def zip_members(archive: SourceFile) -> Iterator[SourceFile]:
-    with archive.open() as stream, zipfile.ZipFile(stream) as packed:
-        members = sorted(packed.infolist(), key=lambda member: member.filename)
-        # zipfile never hands out more than a member's declared size.
-        _check_inflation(archive, stream.seek(0, io.SEEK_END), sum(m.file_size for m in members))
-        files = {member.filename: member for member in members if not member.is_dir()}
-
-        def file(name: str) -> SourceFile | None:
-            if name not in files:
-                return None
-            return SourceFile(
-                f"{archive.name}/{name}",
-                partial(packed.open, files[name]),
-                archive.options,
-                hints=archive.hints,
-                beside=lambda suffix: file(str(PurePath(name).with_suffix(suffix))),
-            )
-
-        for name, member in files.items():
-            # The rarer methods inflate without bound before a byte can be counted.
-            if member.flag_bits & 1 or member.compress_type not in (0, zipfile.ZIP_DEFLATED):
-                raise SourceError(
-                    f"{archive.name} has a password or a rare compression; unpack it yourself."
-                )
-            hidden = any(part.startswith((".", "__MACOSX")) for part in PurePath(name).parts)
-            if not hidden and (found := file(name)):
-                yield found

@@ -10,21 +10,29 @@ from graffiti_ray.sources.table_layout import find_layout
 # What --from takes. A reader is imported when its format is met.
 READERS = {
     "jsonl": "json_lines",
-    **dict.fromkeys(("json", "pinboard", "wallabag", "karakeep", "firefox"), "json_files"),
+    **dict.fromkeys(("json", "pinboard", "wallabag", "karakeep", "omnivore"), "json_files"),
+    **dict.fromkeys(("firefox", "chrome"), "json_files"),
     "netscape": "netscape",
     "delicious": "delicious",
-    **dict.fromkeys(("csv", "tsv", "raindrop"), "tables"),
+    **dict.fromkeys(("csv", "tsv", "raindrop", "zotero"), "tables"),
     **dict.fromkeys(("feed", "rss", "atom"), "feeds"),
     "wxr": "wordpress",
     "html": "saved_page",
     "markdown": "markdown",
     "annif": "annif",
+    "skos": "skos",
     "text": "plain_text",
 }
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 DATA_SUFFIXES = (".json", ".csv", ".tsv", ".xml", ".rss", ".rdf", ".atom", ".opml")
 LINES_SUFFIXES = (".jsonl", ".ndjson")
-KNOWN_SUFFIXES = (*MARKDOWN_SUFFIXES, *PAGE_SUFFIXES, *DATA_SUFFIXES, *LINES_SUFFIXES, ".txt")
+TURTLE_SUFFIXES = (".ttl", ".nt", ".n3")
+KNOWN_SUFFIXES = (
+    *(*MARKDOWN_SUFFIXES, *PAGE_SUFFIXES, *DATA_SUFFIXES, *LINES_SUFFIXES, *TURTLE_SUFFIXES),
+    *(".txt", ".jsonlz4"),
+)
+# Any other suffix names a format, and its syntax would be learnt as one document's words.
+PROSE_SUFFIX = re.compile(r"|\.(?:te?xt|rst|org|adoc|asciidoc|tex|textile|wiki|gmi|.*[\d\s].*)")
 
 ROOT_ELEMENT = re.compile(r"<(?:\w+:)?([A-Za-z][\w-]*)")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
@@ -33,6 +41,14 @@ BOOKMARK = re.compile(r"<(?:dt|li)>\s*<a\s[^<>]*\b(?:add_date|time_added|tags)="
 BOOKMARK_LIST = re.compile(r"<dl>\s*<p>\s*<dt>\s*<(?:a|h3)[\s>]", re.I)
 JSON_START = re.compile(r'\{\s*["}]|\[\s*[{\]]')
 FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n")
+TURTLE_START = re.compile(
+    r"(?:#.*\n\s*)*+(?:@?(?:prefix\s+[\w.-]*:|base)\s*<|<\w+:[^\s<>]+> +<\w+:[^\s<>]+> +[<\"_])",
+    re.I,
+)
+RSS_1 = re.compile(r"purl\.org/rss/1\.0|netscape\.com/rdf|<(?:\w+:)?channel[\s>]")
+LINK_LIST = re.compile(r"(?:#.*\n\s*)*+(?:https?://|www\.)", re.I)
+# BibTeX, RIS, RTF, vCard and iCalendar, PostScript and PDF.
+UNREAD_START = re.compile(r"(?:%.*\n\s*)*+@\w+\s*\{|TY  - |\{\\rtf|BEGIN:V|%!PS|%PDF-")
 XML_FORMATS = {"rss": "feed", "feed": "feed", "rdf": "feed", "posts": "delicious", "opml": "opml"}
 
 
@@ -42,10 +58,14 @@ def recognise(file: SourceFile) -> str | None:
     if suffix in LINES_SUFFIXES and not re.match(rb"\s*\[\s*\{", file.head):
         return "jsonl"
     opening = file.opening.lstrip()
-    if opening.startswith("%PDF-") or opening.count("\0") > 2 + len(opening) // 500:
+    if UNREAD_START.match(opening) or opening.count("\0") > 2 + len(opening) // 500:
         return None
     if not opening:
         return "text"
+    if suffix in TURTLE_SUFFIXES or (
+        TURTLE_START.match(opening) and suffix not in MARKDOWN_SUFFIXES
+    ):
+        return "skos"
     if suffix in MARKDOWN_SUFFIXES or FRONT_MATTER.match(opening):
         return "markdown"
     if JSON_START.match(opening) or suffix in (".json", *LINES_SUFFIXES):
@@ -61,7 +81,9 @@ def recognise(file: SourceFile) -> str | None:
         return "csv"
     if is_annif(opening):
         return "annif"
-    return "csv" if suffix in (".csv", ".tsv") else "text"
+    if suffix in (".csv", ".tsv"):
+        return "csv"
+    return "text" if PROSE_SUFFIX.fullmatch(suffix) or LINK_LIST.match(opening) else None
 
 
 def _is_tabular(file: SourceFile) -> bool:
@@ -82,6 +104,8 @@ def _markup_format(opening: str, suffix: str) -> str | None:
     root = element[1].lower() if element else ""
     if root == "rss" and re.search(r"xmlns:wp=.https?://wordpress\.org/export/", opening):
         return "wxr"
+    if root == "rdf" and not RSS_1.search(opening):
+        return "skos"
     if root in XML_FORMATS:
         return XML_FORMATS[root]
     if BOOKMARK_FILE.search(opening[:1000]) or BOOKMARK.search(opening):

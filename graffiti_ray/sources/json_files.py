@@ -1,4 +1,4 @@
-"""JSON exports: Pinboard, wallabag, Karakeep, linkding and any list of records."""
+"""JSON exports: those of bookmark apps and browsers, and any list of records."""
 
 import json
 from collections.abc import Iterator
@@ -6,18 +6,20 @@ from typing import Any
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
+from graffiti_ray.sources import chrome, omnivore
 from graffiti_ray.sources.bookmarks import bookmark, split_notes
 from graffiti_ray.sources.files import SourceFile, UnknownFormatError
 from graffiti_ray.sources.records import (
+    RECORD_ERRORS,
     TEXT_KEYS,
     URL_KEYS,
-    BadRecordError,
     Fields,
     Item,
     date_of,
     first,
     is_private,
     is_true,
+    objects_of,
     own_record,
     tags_of,
     text_of,
@@ -32,7 +34,8 @@ def read(file: SourceFile) -> Iterator[Item]:
         parsed = DECODER.decode(file.read_text().strip("\ufeff\x1a"))
     except json.JSONDecodeError as error:
         raise SourceError(
-            f"{file.name}:{error.lineno} is not valid JSON ({error.msg}); export it again."
+            f"{file.name}:{error.lineno} is cut short or not valid JSON ({error.msg}); export it"
+            " again."
         ) from error
     except (ValueError, RecursionError) as error:
         raise SourceError(f"{file.name} is nested too deep or has too long a number.") from error
@@ -48,6 +51,9 @@ def read(file: SourceFile) -> Iterator[Item]:
 
             yield from firefox.bookmarks(parsed, file)
             return
+        if chrome.is_bookmarks_file(parsed):
+            yield from chrome.bookmarks(parsed, file)
+            return
         lists = (parsed[key] for key in LIST_KEYS if isinstance(parsed.get(key), list))
         records = [parsed] if "text" in parsed else next(lists, [parsed])
     if not isinstance(records, list) or not _could_be_documents(records):
@@ -59,7 +65,7 @@ def read(file: SourceFile) -> Iterator[Item]:
 
 def _could_be_documents(records: list[Any]) -> bool:
     telling = {*URL_KEYS, *TEXT_KEYS, "title"}
-    return not records or any(key.lower() in telling for r in _objects(records) for key in r)
+    return not records or any(key.lower() in telling for r in objects_of(records) for key in r)
 
 
 def read_record(
@@ -78,10 +84,12 @@ def read_record(
             return linkding_bookmark(fields, where, file.options.settings)
         if "content" in fields and ("is_archived" in fields or "mimetype" in fields):
             return _wallabag_entry(fields, where, file)
+        if "slug" in fields and "savedat" in fields:
+            return omnivore.article(fields, where, file)
         if "createdat" in fields and isinstance(fields.get("content", ""), dict | None):
             return _karakeep_bookmark(fields, where, file, folders or {})
         return own_record(fields, where, file)
-    except BadRecordError as error:
+    except RECORD_ERRORS as error:
         return Problem(where, str(error))
 
 
@@ -115,7 +123,7 @@ def _wallabag_entry(entry: Fields, where: str, file: SourceFile) -> Document | P
 
     title, page = text_of(entry, "title"), fragment_text(text_of(entry, "content"))
     failed = page.startswith("wallabag can't retrieve contents") or junk_reason(title, page)
-    notes = [note.get("text") for note in _objects(entry.get("annotations"))]
+    notes = [note.get("text") for note in objects_of(entry.get("annotations"))]
     document = Document(
         url=text_of(entry, "url"),
         title=title,
@@ -135,12 +143,8 @@ def _wallabag_entry(entry: Fields, where: str, file: SourceFile) -> Document | P
     )
 
 
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
 def _karakeep_lists(export: object) -> dict[str, str]:
-    lists = _objects(export.get("lists")) if isinstance(export, dict) else []
+    lists = objects_of(export.get("lists")) if isinstance(export, dict) else []
     return {str(entry.get("id")): str(entry.get("name") or "") for entry in lists}
 
 

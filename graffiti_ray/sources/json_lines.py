@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from graffiti_ray.document import Problem
 from graffiti_ray.sources.cleaning import SURROGATE, too_large
-from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.files import SourceFile, cut_short
 from graffiti_ray.sources.json_files import DECODER, read_record
 from graffiti_ray.sources.records import Item
 
@@ -13,6 +13,8 @@ from graffiti_ray.sources.records import Item
 def read(file: SourceFile) -> Iterator[Item]:
     for number, line in enumerate(file.lines(), 1):
         where = f"{file.name}:{number}"
+        if line and not line.endswith("\n") and _is_unfinished(line):
+            raise cut_short(where)
         if line is None:
             yield too_large(where, file.options.settings)
         elif not line.isascii() and SURROGATE.search(line):
@@ -27,3 +29,12 @@ def read(file: SourceFile) -> Iterator[Item]:
                 yield Problem(where, "is JSON with too deep a nesting or too long a number")
             else:
                 yield read_record(record, where, file)
+
+
+def _is_unfinished(line: str) -> bool:
+    record = line.strip().strip("\ufeff\x1a")
+    try:
+        DECODER.raw_decode(record)
+    except (ValueError, RecursionError):
+        return record.startswith("{")
+    return False

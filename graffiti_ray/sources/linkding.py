@@ -155,6 +155,7 @@ def linkding_bookmark(fields: Fields, where: str, settings: SourceSettings) -> D
         tags=tags_of(fields.get("tag_names")),
         date=date_or_none(fields.get("date_added")),
         private=not shared,
+        source_id=f"linkding:{id}" if (id := text_of(fields, "id")) else "",
     )
     return bookmark(
         document,
@@ -164,5 +165,5 @@ def linkding_bookmark(fields: Fields, where: str, settings: SourceSettings) -> D
         unread=is_true(fields.get("unread")),
         archived=is_true(fields.get("is_archived")),
         shared=shared,
-        linkding_id=text_of(fields, "id"),
+        linkding_id=id,
     )

@@ -5,6 +5,7 @@ writing tags back needs each bookmark's place in the text.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -14,8 +15,10 @@ from graffiti_ray.errors import SourceError
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.bookmarks import bookmark, split_notes
 from graffiti_ray.sources.cleaning import one_line, unescape_entities
-from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.files import SourceFile, cut_short
 from graffiti_ray.sources.records import Item, date_of, is_private, is_true
+from graffiti_ray.sources.tag_cells import separator_hint, spaces_part_tags
+from graffiti_ray.text.html_limits import refuse_crowded_tag
 
 MAX_FOLDER_DEPTH = 100
 MARKUP = re.compile(
@@ -26,6 +29,8 @@ MARKUP = re.compile(
 ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 LINE_BREAK = re.compile(r"<br\s*/?>|</?p>", re.I)
 ALWAYS_COMMAS = re.compile(r"time_added=|PERSONAL_TOOLBAR_FOLDER|<H1>Bookmarks Menu|ICON_URI=")
+TWO_WORDS = re.compile(r"\S +[^\s\d]")  # but not "web 2.0"
+OPEN_TAG = re.compile(r"<(?:[/!a-z][^<>]*)?\Z", re.I)
 
 
 class Anchor(Struct, gc=False):
@@ -42,8 +47,9 @@ def read(file: SourceFile) -> Iterator[Item]:
     text, settings = file.read_text(), file.options.settings
     found = anchors(text, file.name)
     separator = tag_separator(text, found, settings)
-    if separator == " " and settings.tag_separator == "auto":
-        file.hint(space_hint(file.name))
+    guessed = settings.tag_separator == "auto" and not ALWAYS_COMMAS.search(text)
+    if guessed and (hint := separator_hint(file.name, separator, _tag_lists(found))):
+        file.hint(hint)
     for anchor in found:
         attributes = anchor.attributes
         description, notes = split_notes(anchor.description or attributes.get("description", ""))
@@ -73,28 +79,32 @@ def read(file: SourceFile) -> Iterator[Item]:
         )
 
 
-def space_hint(name: str) -> str:
-    return (
-        f"The tags in {name} have no commas, so spaces were taken to separate them;"
-        ' if that is wrong, set tag_separator = "," under [sources].'
-    )
-
-
 def tag_separator(text: str, found: list[Anchor], settings: SourceSettings) -> str:
     """One for the whole file: "cast iron" is one tag if any other bookmark has a comma."""
     if settings.tag_separator != "auto":
         return settings.tag_separator
-    values = "".join(anchor.attributes.get("tags", "").strip() for anchor in found)
-    return " " if " " in values and "," not in values and not ALWAYS_COMMAS.search(text) else ","
+    lists = _tag_lists(found)
+    if any("," in tags for tags in lists) or ALWAYS_COMMAS.search(text):
+        return ","
+    # Only apps write PRIVATE, and those that use spaces give most bookmarks several tags.
+    several = sum(bool(TWO_WORDS.search(tags)) for tags in lists)
+    is_app = any("private" in anchor.attributes for anchor in found)
+    return " " if spaces_part_tags(lists) or (is_app and several * 2 > len(lists)) else ","
+
+
+def _tag_lists(found: list[Anchor]) -> set[str]:
+    return {anchor.attributes.get("tags", "").strip() for anchor in found} - {""}
 
 
 def anchors(text: str, name: str) -> list[Anchor]:
+    """Raises SourceError for a file that is cut short: its last bookmarks may lack tags."""
     found: list[Anchor] = []
     folders: list[list[str]] = [[]]  # the path of each open list
     next_folder, heading, previous = "", "", ""
     current: Anchor | None = None  # the bookmark that a <DD> would describe
     start = counted = 0
     line = 1
+    lists: Counter[str] = Counter()  # their start and end tags
 
     def finish_previous(end: int) -> None:
         nonlocal next_folder, heading
@@ -116,6 +126,7 @@ def anchors(text: str, name: str) -> list[Anchor]:
         if element == "a":
             line += text.count("\n", counted, start)
             counted = start
+            refuse_crowded_tag(match[2])
             attributes = {
                 name.lower(): unescape_entities(double or single or bare)
                 for name, double, single, bare in reversed(ATTRIBUTE.findall(match[2]))
@@ -131,5 +142,19 @@ def anchors(text: str, name: str) -> list[Anchor]:
             folders.pop()
         if element not in ("a", "/a", "dd"):
             current = None
+            lists[element] += 1
     finish_previous(len(text))
+    if (
+        previous in ("a", "dt", "h3", "li")
+        or OPEN_TAG.search(text, start)
+        or _is_open(lists, found)
+    ):
+        line += text.count("\n", counted)
+        raise cut_short(f"{name}:{line}")
     return found
+
+
+def _is_open(tags: Counter[str], found: list[Anchor]) -> bool:
+    """Whether a list has not ended, or none has begun. Descriptions may hold a stray <ul>."""
+    kind = "dl" if tags["dl"] or tags["dt"] else "ul"
+    return tags[kind] > tags[f"/{kind}"] or not (found or tags[kind])

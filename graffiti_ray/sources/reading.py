@@ -16,34 +16,38 @@ from msgspec.structs import replace
 
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
+from graffiti_ray.sources import firefox
 from graffiti_ray.sources.annif import is_subjects_file
-from graffiti_ray.sources.files import (
-    GZIP_MAGIC,
-    ZIP_MAGIC,
-    SourceFile,
-    UnknownFormatError,
-    gunzipped,
-    zip_members,
-)
+from graffiti_ray.sources.archives import gunzipped, unzipped
+from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile, UnknownFormatError
 from graffiti_ray.sources.filing import filed, hinting
 from graffiti_ray.sources.folder_options import FolderOptions
-from graffiti_ray.sources.folders import folder_files, is_readable
-from graffiti_ray.sources.formats import MARKDOWN_SUFFIXES, READERS, recognise
+from graffiti_ray.sources.folders import folder_files
+from graffiti_ray.sources.formats import (
+    DATA_SUFFIXES,
+    MARKDOWN_SUFFIXES,
+    PAGE_SUFFIXES,
+    READERS,
+    recognise,
+)
+from graffiti_ray.sources.omnivore import is_attachment
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import Item
+from graffiti_ray.text.html_limits import HtmlTooComplexError
 
 __all__ = ["ReadOptions", "Source", "open_source"]
 
 
 class Source:
-    """Iterate over it once; `complete` and `hints` hold after that.
+    """Iterate over it once; `sound`, `complete` and `hints` hold after that.
 
     Iterating raises SourceError when the rest of the source cannot be read.
     """
 
     def __init__(self, origin: Origin, read: Callable[[list[str]], Iterator[Item]]) -> None:
         self.origin = origin
-        self.complete = False
+        self.sound = False  # read to its end, so that a tag which it lacks is really gone
+        self.complete = False  # and so is a document which it lacks
         self.hints: list[str] = []
         self._read = read
 
@@ -52,6 +56,7 @@ class Source:
         for item in self._read(self.hints):
             missed = missed or (isinstance(item, Problem) and not item.harmless)
             yield item
+        self.sound = True
         self.complete = not missed and self.origin.kind in ("folder", "app")
 
 
@@ -104,13 +109,17 @@ def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Ite
 
 def _read_folder(folder: Path, name: str, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
     chosen = options.chosen_for(name)
+    unfinished: list[SourceError] = []
+    read = partial(_read_one_of_many, unfinished)
     for path in folder_files(folder):
         if isinstance(path, Problem):
             yield path
-        else:
+        elif not is_attachment(path):
             place = str(name / path.relative_to(folder))
-            items = _read_as_chosen(_read_one_of_many, path, place, chosen, options, hints)
+            items = _read_as_chosen(read, path, place, chosen, options, hints)
             yield from (_unless_a_copy(item, path, name) for item in items)
+    if unfinished:
+        raise unfinished[0]
 
 
 def _unless_a_copy(item: Item, file: Path, folder: str) -> Item:
@@ -146,29 +155,36 @@ def _read_as_chosen(
     return filed(map(in_its_folder, read(file)), file.options)
 
 
-def _read_one_of_many(file: SourceFile) -> Iterator[Item]:
-    """Among the files of a folder or an archive, one that fails costs only itself."""
+def _read_one_of_many(unfinished: list[SourceError], file: SourceFile) -> Iterator[Item]:
+    """A file that fails costs only itself. If part of it was read, the folder is not sound."""
+    begun = False
     try:
-        if not is_subjects_file(file):
-            yield from _read_file(file, in_zip=file.path is None)
+        for item in () if is_subjects_file(file) else _read_file(file):
+            begun = True
+            yield item
     except UnknownFormatError:
         yield Problem(file.name, "is in no format that Graffiti reads", harmless=True)
     except SourceError as error:
+        if begun:
+            unfinished.append(error)
         line, _, cause = str(error).removeprefix(file.name).partition(" ")
-        named = str(error).startswith(file.name)
-        yield Problem(file.name + line * named, (cause if named else str(error)).rstrip("."))
+        yield Problem(file.name + line, cause.rstrip("."))
     except OSError as error:
         yield Problem(file.name, f"cannot be read ({error.strerror})")
 
 
-def _read_file(file: SourceFile, in_zip: bool = False) -> Iterator[Item]:
+def _read_file(file: SourceFile) -> Iterator[Item]:
     try:
-        if file.head.startswith(ZIP_MAGIC) and not in_zip:
+        if file.head.startswith(ZIP_MAGIC):
             yield from _read_zip(file)
-        elif file.head.startswith(GZIP_MAGIC) and not in_zip:
+        elif file.head.startswith(GZIP_MAGIC):
             yield from _read_unpacked(gunzipped(file))
+        elif file.head.startswith(firefox.LZ4_MAGIC):
+            yield from firefox.read(file)
         else:
             yield from _read_unpacked(file)
+    except HtmlTooComplexError as error:
+        raise SourceError(f"{file.name} {error}.") from error
     except (EOFError, zlib.error, BadZipFile, BadGzipFile, UnicodeError) as error:
         raise SourceError(f"{file.name} is damaged or cut short; get it again.") from error
     except OSError as error:
@@ -176,17 +192,38 @@ def _read_file(file: SourceFile, in_zip: bool = False) -> Iterator[Item]:
 
 
 def _read_zip(archive: SourceFile) -> Iterator[Item]:
-    for member in zip_members(archive):
-        name = member.name.removeprefix(f"{archive.name}/")
-        if name in ("[Content_Types].xml", "META-INF/manifest.xml"):
-            raise UnknownFormatError(
-                f"{archive.name} is an office document; save it as CSV or as text."
-            )
-        if is_readable(PurePath(name).name):
-            yield from _read_one_of_many(member)
+    with unzipped(archive) as unpacked:
+        # A zip of a folder is that folder.
+        inside = list(unpacked.iterdir())
+        top = inside[0] if len(inside) == 1 and inside[0].is_dir() else unpacked
+        hints: list[str] = []
+        is_understood = False
+        try:
+            for item in _read_folder(top, str(top), archive.options, hints):
+                is_understood |= not (isinstance(item, Problem) and item.harmless)
+                yield _as_packed(item, str(unpacked), archive)
+        except SourceError as error:
+            raise SourceError(str(error).replace(str(unpacked), archive.name)) from error
+    if not is_understood:
+        raise UnknownFormatError(f"{archive.name} holds no documents that Graffiti reads.")
+    for hint in hints:
+        archive.hint(hint.replace(str(unpacked), archive.name))
+
+
+def _as_packed(item: Item, unpacked: str, archive: SourceFile) -> Item:
+    """Named by its place in the archive, since the unpacked copy will be gone."""
+    if isinstance(item, Problem):
+        where, cause = (text.replace(unpacked, archive.name) for text in (item.where, item.cause))
+        return Problem(where, cause, item.harmless)
+    if isinstance(item, Document) and item.path and item.path.startswith(unpacked):
+        member, item.path = item.path.removeprefix(unpacked), None
+        item.packed_path = archive.document_path and archive.document_path + member
+    return item
 
 
 def _read_unpacked(file: SourceFile) -> Iterator[Item]:
+    if not file.head and file.suffix in (*DATA_SUFFIXES, *PAGE_SUFFIXES, ".zip"):
+        raise UnknownFormatError(f"{file.name} is empty; export it again.")
     name = file.options.format or recognise(file)
     if name == "opml":
         raise UnknownFormatError(
@@ -195,7 +232,7 @@ def _read_unpacked(file: SourceFile) -> Iterator[Item]:
     if name is None:
         raise UnknownFormatError(
             f"{file.name} is in no format that Graffiti reads; export it as bookmark HTML,"
-            " CSV or JSON, or name its format with --from."
+            " CSV or JSON, or name its format with --from (--from text for prose)."
         )
     if name != "jsonl":  # each of its lines stands or falls alone
         file.refuse_stray_bytes()

@@ -10,6 +10,8 @@ from graffiti_ray.document import Concept, Document, LabelState, Problem
 from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.dates import normal_date
 from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.tag_cells import TAG_SEPARATORS, printed_list, tag_name
+from graffiti_ray.text.html_limits import HtmlTooComplexError
 
 Item = Document | Problem | Concept
 Fields = Mapping[str, Any]
@@ -25,13 +27,15 @@ DATE_KEYS = (
     *("date", "created", "created_at", "createdat", "date_added", "time_added", "add_date"),
     *("added", "saved", "saved_date", "published", "published_at", "time", "timestamp"),
 )
-TAG_SEPARATORS = ",|;，、"
 NOT_A_PAGE = re.compile(r"\s*(javascript|place|about|data|chrome):", re.I)
 NOT_A_PAGE_CAUSE = "is not a web page"
 
 
 class BadRecordError(Exception):
     """Its message completes a sentence about the record: "has no URL"."""
+
+
+RECORD_ERRORS = (BadRecordError, HtmlTooComplexError)
 
 
 def first(record: Fields, keys: tuple[str, ...]) -> Any:
@@ -55,13 +59,17 @@ def tags_of(value: object, separator: str = "auto") -> list[str]:
         return value.split(next((mark for mark in separators if mark in value), separators[0]))
     tags = []
     for tag in value if isinstance(value, list) else [value]:
-        if isinstance(tag, dict) and (name := first(tag, ("uri", "label", "name", "tag"))):
+        if isinstance(tag, dict) and (name := tag_name(tag)):
             tag = name
         if isinstance(tag, list | dict):
             raise BadRecordError("has tags that are not a list of names")
         if tag is not None:
             tags.append(str(tag))
     return tags
+
+
+def objects_of(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def is_true(value: object) -> bool:
@@ -115,14 +123,15 @@ def own_record(record: Fields, where: str, file: SourceFile) -> Document | Probl
     description, page = text_of(record, *DESCRIPTION_KEYS), text_of(record, *TEXT_KEYS)
     if description:  # an export's text is the description and the page together
         page = "" if page == description else page.removeprefix(f"{description}\n\n")
-    tags = tags_of(first(record, (field.lower(),) if field else TAG_KEYS), settings.tag_separator)
+    listed = first(record, (field.lower(),) if field else TAG_KEYS)
+    tags = printed_list(listed) if isinstance(listed, str) else None
     document = Document(
         url=text_of(record, *URL_KEYS),
         title=text_of(record, *TITLE_KEYS)
         or (text_of(metadata, "title") if isinstance(metadata, dict) else ""),
         description=description,
         page=page,
-        tags=tags,
+        tags=tags_of(listed, settings.tag_separator) if tags is None else tags,
         date=date_of(first(record, DATE_KEYS), file),
         path=text_of(record, "local_path") or None,
         private=is_withheld(record),

@@ -7,17 +7,22 @@ from graffiti_ray.document import Document, Problem
 from graffiti_ray.identity import WEB_URL
 from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.dates import date_or_none
-from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.files import SourceFile, cut_short
 from graffiti_ray.sources.records import Item
 from graffiti_ray.text.extract import extract_page, parse_html
 from graffiti_ray.text.junk import junk_reason
 
 SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(\S+)")
+END_TAG = re.compile(r"</(head|body|html)\s*>", re.I)
+HEAD = re.compile(r"<head[\s>]", re.I)
+BODY = re.compile(r"<(?:body|p|div|h1|main|article)[\s>]", re.I)
 
 
 def read(file: SourceFile) -> Iterator[Item]:
     html = file.read_text("max_document_bytes")
     page = extract_page(html)
+    if _is_cut(html, page.text):
+        raise cut_short(file.name)
     if reason := junk_reason(page.title, page.text):
         yield Problem(file.name, f"holds a {reason}, not an article", harmless=True)
         return
@@ -42,6 +47,16 @@ def read(file: SourceFile) -> Iterator[Item]:
         path=file.document_path,
     )
     yield tidy(document, file.name, file.options.settings)
+
+
+def _is_cut(html: str, text: str) -> bool:
+    """End tags are optional, but a page that closes its head closes its body too."""
+    ends = {name.lower() for name in END_TAG.findall(html)}
+    if ends & {"body", "html"}:
+        return False
+    ends_in_head = HEAD.search(html) and not BODY.search(html)
+    ends_in_tag = html.rfind("<") > html.rfind(">")
+    return bool("head" in ends or ends_in_head or (ends_in_tag and not text))
 
 
 def _names_one_page(url: str) -> bool:

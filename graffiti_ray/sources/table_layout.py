@@ -1,22 +1,25 @@
-"""How a table is laid out: its delimiter, its header, and how a cell lists tags."""
+"""How a table is laid out: its delimiter, its header and its columns."""
 
 import csv
-import json
 import re
-from collections import Counter
-from collections.abc import Collection
 
 from msgspec import Struct
 
 from graffiti_ray.sources import records
 
+ZOTERO_TAGS = "manual_tags"  # its "Automatic Tags" are not the user's
+LABEL_PREFIX = "label_"
+VOCABULARY_COLUMN = re.compile(rf"uri|notation|{LABEL_PREFIX}\w+")
 COLUMNS = {
     "url": (*records.URL_KEYS, "uri", "urls", "links"),
     "title": (*records.TITLE_KEYS, "titel", "titre", "título", "page_title"),
     "text": records.TEXT_KEYS,
-    "description": (*records.DESCRIPTION_KEYS, "extended", "beschreibung"),
+    "description": (*records.DESCRIPTION_KEYS, "extended", "abstract_note", "beschreibung"),
     "notes": records.NOTE_KEYS,
-    "tags": (*records.TAG_KEYS, "document_tags", "label", "keyword", "categories", "category"),
+    "tags": (
+        *(*records.TAG_KEYS, "document_tags", ZOTERO_TAGS),
+        *("label", "keyword", "categories", "category"),
+    ),
     "date": (*records.DATE_KEYS, "datum"),
     "folder": ("folder", "collection"),
     "private": ("private", "is_private"),
@@ -65,41 +68,17 @@ def find_layout(opening: str, tag_field: str | None = None, least: int = 1) -> L
             tag_columns = [index for index, other in enumerate(stems) if other == stem]
             if len(tag_columns) > 1 or (tag_columns and "tags" not in columns):
                 columns["tags"] = tag_columns[0]
-            if "uri" in names and (label := _label_column(names)) is not None:
-                columns = {"uri": names.index("uri"), "label": label}
+            columns = _vocabulary_columns(names) or columns
+            if ZOTERO_TAGS in names and "date_added" in names:  # its `Date` is the publisher's
+                columns["date"] = names.index("date_added")
             usable = columns.keys() & {"url", "title", "text", "description", "uri"}
             if usable and len(columns) >= (len(best.columns) + 1 if best else least):
                 best = Layout(delimiter, number, names, columns, tag_columns)
     return best
 
 
-def _label_column(names: list[str]) -> int | None:
-    """Annif's vocabularies have one for each language."""
-    return next((i for i, name in enumerate(names) if re.fullmatch(r"label_\w+", name)), None)
-
-
-def tag_separator(cells: Collection[str]) -> str:
-    """One for the whole column. `cells` are its distinct values."""
-    counts = {mark: sum(mark in cell for cell in cells) for mark in records.TAG_SEPARATORS + "\n"}
-    commonest = max(counts, key=lambda mark: counts[mark])
-    if counts[commonest]:
-        return commonest
-    # Tags recur in other company; the words of "cast iron" seldom do.
-    several = [cell.split() for cell in cells if " " in cell]
-    company = Counter(word for cell in cells for word in set(cell.split()))
-    mixing = sum(len(words) > 3 or sum(company[w] > 1 for w in words) > 1 for words in several)
-    hashtags = all(word.startswith("#") for words in several for word in words)
-    return " " if several and (hashtags or mixing * 2 > len(several)) else ","
-
-
-def cell_tags(cell: str, separator: str) -> list[str]:
-    if cell.startswith("<") and cell.endswith(">"):  # Stack Exchange's and Annif's way
-        return re.findall(r"<([^<>]+)>", cell)
-    if cell.startswith("[") and cell.endswith("]"):  # a list, as a program printed it
-        try:
-            return records.tags_of(json.loads(cell))
-        except (ValueError, RecursionError):
-            return [tag.strip().strip("'") for tag in cell[1:-1].split(",")]
-    if separator == "," and '"' in cell:
-        return next(csv.reader([" ".join(cell.split())], skipinitialspace=True))
-    return cell.split(separator)
+def _vocabulary_columns(names: list[str]) -> dict[str, int]:
+    """Annif's vocabularies have a column of labels for each language."""
+    wanted = {name: i for i, name in enumerate(names) if VOCABULARY_COLUMN.fullmatch(name)}
+    is_vocabulary = "uri" in wanted and any(name.startswith(LABEL_PREFIX) for name in wanted)
+    return wanted if is_vocabulary else {}

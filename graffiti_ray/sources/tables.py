@@ -1,27 +1,24 @@
-"""CSV and TSV with a header: Pocket, Raindrop, Instapaper, Annif and anybody's spreadsheet."""
+"""CSV and TSV with a header: Pocket, Raindrop, Zotero, Annif and anybody's spreadsheet."""
 
-import csv
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from contextlib import suppress
 from itertools import islice
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
-from graffiti_ray.sources.annif import concept, subject_uris
+from graffiti_ray.sources.annif import subject_uris
 from graffiti_ray.sources.bookmarks import BARE_HOST, bookmark
-from graffiti_ray.sources.cleaning import tidy, too_large
+from graffiti_ray.sources.cleaning import tidy
+from graffiti_ray.sources.concepts import concept, in_language_order
 from graffiti_ray.sources.dates import shows_day_first
 from graffiti_ray.sources.files import SourceFile, UnknownFormatError
-from graffiti_ray.sources.netscape import space_hint
-from graffiti_ray.sources.records import BadRecordError, Item, date_of, is_true, is_withheld
-from graffiti_ray.sources.table_layout import FORMULA, Layout, cell_tags, find_layout, tag_separator
+from graffiti_ray.sources.records import RECORD_ERRORS, Item, date_of, is_true, is_withheld
+from graffiti_ray.sources.table_layout import LABEL_PREFIX, ZOTERO_TAGS, Layout, find_layout
+from graffiti_ray.sources.table_rows import Row, rows, seems_cut_short
+from graffiti_ray.sources.tag_cells import cell_tags, separator_hint, tag_separator
 
-Row = dict[str, str]
 ROWS_TO_JUDGE_BY = 20_000
-MISSING = ("null", "NULL", "N/A", "n/a", "#N/A", "NA", "NaN", "\\N", "-")
-SERIAL_DATE = re.compile(r"[2-6]\d{4}([.,]\d+)?")  # a spreadsheet's count of days
-HYPERLINK = re.compile(r'=HYPERLINK\("([^"]+)".*', re.I)
 PARAGRAPH = re.compile(r"\s*<(?:p|div|h\d|!-- wp:\w+)[\s>]")
 
 
@@ -34,115 +31,108 @@ def read(file: SourceFile) -> Iterator[Item]:
             " such as url,title,tags."
         )
     if "uri" in layout.columns:
-        for where, row in _rows(file, layout):
-            yield (
-                row if isinstance(row, Problem) else concept(row["uri"], row["label"], where, file)
-            )
-        return
+        return _concepts(file, layout)
     if "tags" not in layout.columns:
         if field:
             raise SourceError(f"{file.name} has no column called {field}; check --tag-field.")
         file.hint(f"{file.name} has no column called tags; name another with --tag-field.")
+    return _documents(file, layout)
+
+
+def _concepts(file: SourceFile, layout: Layout) -> Iterator[Item]:
+    columns = [name for name in layout.columns if name.startswith(LABEL_PREFIX)]
+    languages = in_language_order([name.removeprefix(LABEL_PREFIX) for name in columns], file)
+    for row in rows(file, layout):
+        if isinstance(row, Problem):
+            yield row
+        else:
+            labels = [row.cells[LABEL_PREFIX + language] for language in languages]
+            yield concept(row.cells["uri"], labels, row.cells.get("notation", ""), row.where, file)
+
+
+def _documents(file: SourceFile, layout: Layout) -> Iterator[Item]:
     separator, day_first = _conventions(file, layout)
-    for where, row in _rows(file, layout):
+    # In these, a row without a URL is a note or a book. Elsewhere it is a mistake.
+    links_only = "url" in layout.columns and not {"graffiti_tags", ZOTERO_TAGS} & {*layout.names}
+    earlier_tags: set[str] = set()
+    for row in rows(file, layout):
         if isinstance(row, Problem):
             yield row
             continue
         try:
-            yield _document(row, where, file, separator, day_first)
-        except BadRecordError as error:
-            yield Problem(where, str(error))
+            item = _document(row.cells, row.where, file, separator, day_first, links_only)
+        except RECORD_ERRORS as error:
+            item = Problem(row.where, str(error))
+        if isinstance(item, Document):
+            if row.open_end == "tags":
+                _refuse_half_a_tag(row, item.tags, earlier_tags)
+            item.may_be_cut = row.open_end is not None
+            earlier_tags.update(item.tags)
+        yield item
+
+
+def _refuse_half_a_tag(row: Row, tags: list[str], earlier: set[str]) -> None:
+    cell = row.cells["tags"]
+    if cell.startswith(("[", "<")) and cell.count(cell[0]) > cell.count("]") + cell.count(">"):
+        raise seems_cut_short(row.where, "its last list of tags is not closed")
+    if not tags or not cell.endswith(last := tags[-1]) or last in earlier:
+        return
+    if whole := min((tag for tag in earlier if tag.startswith(last)), default=None):
+        raise seems_cut_short(row.where, f"it ends in “{last}”, the start of “{whole}”")
 
 
 def _conventions(file: SourceFile, layout: Layout) -> tuple[str, bool | None]:
     """The tag separator and the date order, which a single cell cannot show."""
     tags, orders = set(), set()
-    for _, row in islice(_rows(file, layout), ROWS_TO_JUDGE_BY):
-        if not isinstance(row, Problem):
-            tags.add(row.get("tags", "")[:1000])
-            orders.add(shows_day_first(row.get("date", "")))
+    with suppress(SourceError):  # the reading itself comes to it, after the rows before it
+        for row in islice(rows(file, layout), ROWS_TO_JUDGE_BY):
+            if not isinstance(row, Problem):
+                tags.add(row.cells.get("tags", "")[:1000])
+                orders.add(shows_day_first(row.cells.get("date", "")))
     orders.discard(None)
-    names, separator = set(layout.names), str(file.options.settings.tag_separator)
+    return _separator(file, layout, tags), orders.pop() if len(orders) == 1 else None
+
+
+def _separator(file: SourceFile, layout: Layout, cells: set[str]) -> str:
+    names, chosen = set(layout.names), file.options.settings.tag_separator
     if "subject_uris" in names:
-        separator = "uris"
-    elif len(layout.tag_columns) > 1:
-        separator = ","
-    elif "graffiti_tags" in names or (separator == "auto" and {"excerpt", "folder"} <= names):
-        separator = ","  # Graffiti's own export, and Raindrop's
-    elif separator == "auto" and {"time_added", "status"} <= names:
-        separator = "|" if any("|" in cell for cell in tags) else ","  # Pocket
-    elif separator == "auto" and (separator := tag_separator(tags)) == " ":
-        file.hint(space_hint(file.name))
-    elif separator == "," and not any("," in c for c in tags) and any(" " in c for c in tags):
-        file.hint(
-            f"The tags in {file.name} have no commas, so each cell was taken as one tag;"
-            ' if spaces separate them, set tag_separator = " " under [sources].'
-        )
-    return separator, orders.pop() if len(orders) == 1 else None
+        return "uris"
+    if len(layout.tag_columns) > 1 or "graffiti_tags" in names:
+        return ","
+    if chosen != "auto":
+        return chosen
+    if {"excerpt", "folder"} <= names:  # Raindrop
+        return ","
+    if {"time_added", "status"} <= names:  # Pocket
+        return "|" if any("|" in cell for cell in cells) else ","
+    if ZOTERO_TAGS in names:
+        return ";"
+    separator = tag_separator(cells)
+    if hint := separator_hint(file.name, separator, cells):
+        file.hint(hint)
+    return separator
 
 
-def _rows(file: SourceFile, layout: Layout) -> Iterator[tuple[str, Row | Problem]]:
-    settings = file.options.settings
-    csv.field_size_limit(max(csv.field_size_limit(), settings.max_document_bytes))
-    ended = False
+def _plain(cell: str) -> str:
+    if not PARAGRAPH.match(cell):
+        return cell
+    from graffiti_ray.text.extract import fragment_text
 
-    def lines() -> Iterator[str]:
-        nonlocal ended
-        for line in islice(file.lines(), layout.header_line, None):
-            if line is None:
-                raise csv.Error
-            yield line
-        ended = True
-
-    reader = csv.reader(lines(), delimiter=layout.delimiter, skipinitialspace=True)
-    header = None
-    while True:
-        where = f"{file.name}:{layout.header_line + reader.line_num + 1}"
-        try:
-            cells = next(reader, None)
-        except csv.Error as error:
-            raise SourceError(f"{where} {too_large(where, settings).cause}.") from error
-        if cells is None:
-            return
-        if ended:
-            raise SourceError(f"{where} opens a quote that is never closed; close or remove it.")
-        header = header or cells
-        if cells == header or not "".join(cells).strip("\x1a \t"):
-            continue
-        if "".join(cells[len(header) :]).strip():
-            cause = f"has more cells than the header; quote any cell that has {layout.delimiter!r}"
-            yield where, Problem(where, cause)
-            continue
-        cells += [""] * (len(layout.names) - len(cells))
-        row = {key: _cell(key, cells[index]) for key, index in layout.columns.items()}
-        if len(layout.tag_columns) > 1:
-            row["tags"] = ",".join(_cell("tags", cells[index]) for index in layout.tag_columns)
-        yield where, row
-
-
-def _cell(field: str, cell: str) -> str:
-    if cell.startswith("'") and FORMULA.match(cell):
-        return cell[1:].strip()
-    cell = cell.strip()
-    if field == "date" and SERIAL_DATE.fullmatch(cell):
-        moment = datetime(1899, 12, 30) + timedelta(float(cell.replace(",", ".")))
-        return moment.isoformat().removesuffix("T00:00:00")
-    if field == "url" and (link := HYPERLINK.match(cell)):
-        return link[1]
-    if field == "url" and cell.startswith("<") and cell.endswith(">"):  # as mail programs quote it
-        return cell[1:-1]
-    return "" if cell in MISSING and field != "title" else cell
+    return fragment_text(cell)
 
 
 def _document(
-    row: Row, where: str, file: SourceFile, separator: str, day_first: bool | None
+    row: dict[str, str],
+    where: str,
+    file: SourceFile,
+    separator: str,
+    day_first: bool | None,
+    links_only: bool,
 ) -> Document | Problem:
     tags, url, text = row.get("tags", ""), row.get("url", ""), row.get("text", "")
-    own = "written" in row
-    if not own and PARAGRAPH.match(text):
-        from graffiti_ray.text.extract import fragment_text
-
-        text = fragment_text(text)
+    notes = row.get("notes", "")
+    if "written" not in row:  # Graffiti's own export has them as they were
+        text, notes = _plain(text), _plain(notes)
     status, folder = row.get("status", "").lower(), row.get("folder", "")
     document = Document(
         url=f"https://{url}" if BARE_HOST.fullmatch(url) else url,
@@ -153,14 +143,14 @@ def _document(
         date=date_of(row.get("date"), file, day_first),
         private=is_withheld(row),
     )
-    if not url and not text and ("url" not in row or (own and (document.title or document.text))):
+    if not url and not text and not links_only:
         return tidy(document, where, file.options.settings)
     return bookmark(
         document,
         where,
         file.options.settings,
         written=cell_tags(row.get("written", ""), ","),
-        notes=row.get("notes"),
+        notes=notes,
         folder=[
             re.sub(r"\\([\\/])", r"\1", name.strip())
             for name in re.findall(r"(?:\\[\\/]|[^/])+", folder)

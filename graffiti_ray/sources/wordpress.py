@@ -8,7 +8,7 @@ from graffiti_ray.document import Document, Problem
 from graffiti_ray.sources.cleaning import one_line, tidy, unescape_entities
 from graffiti_ray.sources.dates import date_or_none
 from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.records import Item
+from graffiti_ray.sources.records import RECORD_ERRORS, Item
 from graffiti_ray.sources.xml_events import elements
 from graffiti_ray.text.extract import fragment_text
 
@@ -25,11 +25,14 @@ def read(file: SourceFile) -> Iterator[Item]:
     taxonomy = TAXONOMIES.get(field, field)
     with file.open_text() as text:
         for item in elements(text, file.name, "item"):
-            yield _post(item, taxonomy, file)
+            where = f"{file.name}:{item.sourceline}"
+            try:
+                yield _post(item, where, taxonomy, file)
+            except RECORD_ERRORS as error:
+                yield Problem(where, str(error))
 
 
-def _post(item: Any, taxonomy: str, file: SourceFile) -> Document | Problem:
-    where = f"{file.name}:{item.sourceline}"
+def _post(item: Any, where: str, taxonomy: str, file: SourceFile) -> Document | Problem:
     fields: dict[str, str] = {}
     terms: dict[str, list[str]] = {}
     for child in item.iterchildren("{*}*"):

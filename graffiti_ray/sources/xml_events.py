@@ -7,6 +7,7 @@ from typing import IO
 from lxml import etree
 
 from graffiti_ray.errors import SourceError
+from graffiti_ray.sources.files import cut_short
 
 MAX_DEPTH = 200
 CHUNK = 1 << 16
@@ -35,9 +36,16 @@ def elements(text: IO[str], name: str, *local_names: str) -> Iterator[etree._Ele
             depth += 1 if event == "start" else -1
             if depth > MAX_DEPTH:
                 raise SourceError(f"{name} is nested over {MAX_DEPTH} levels deep.")
-            if event == "end" and element.tag.rpartition("}")[2] in local_names:
+            # On closing, the parser ends the elements that the file left open.
+            if (
+                event == "end"
+                and (chunk or not fault)
+                and element.tag.rpartition("}")[2] in local_names
+            ):
                 yield element
                 element.clear()
+        if fault and not chunk:
+            raise cut_short(f"{name}:{fault.lineno}")
         if fault:
             raise SourceError(f"{name} is not valid XML ({fault.msg}); export it again.")
         if not chunk:

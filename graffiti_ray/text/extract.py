@@ -7,6 +7,7 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 from w3lib.encoding import html_to_unicode
 
+from graffiti_ray.text.html_limits import refuse_costly_html
 from graffiti_ray.text.tag_lists import drop_tag_lines, drop_tag_markup
 
 # Finding the main content takes time quadratic in the depth; real pages stay under 60.
@@ -19,7 +20,7 @@ _FURNITURE = (
     ".cc-window, .sharedaddy, .jp-relatedposts, .related-posts, figcaption"
 )
 # Parsing a menu takes time quadratic in its options, and they are no text anyway.
-_OPTION = re.compile(r"<(?:option|OPTION)(?=[\s>])")
+_OPTION = re.compile(r"<(?i:option)(?=[\s>])")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -34,10 +35,12 @@ def decode(body: bytes, content_type: str | None) -> str:
 
 
 def parse_html(html: bytes | str, content_type: str | None = None) -> HTMLTree:
+    """Raises HtmlTooComplexError, and so does all that builds on it."""
     if isinstance(html, bytes):
         text = decode(html, content_type)
     else:
         text = html.encode(errors="replace").decode()  # JSON can hold lone surrogates
+    refuse_costly_html(text)
     return HTMLTree.parse(_OPTION.sub("<wbr", text))
 
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graffiti_ray.text.extract import extract_page, fragment_text
+from graffiti_ray.text.html_limits import HtmlTooComplexError
 from graffiti_ray.text.junk import junk_reason
 
 FIRST = "The dough rests overnight in a cool place, which gives the loaf its open crumb."
@@ -105,8 +106,30 @@ def test_a_page_that_scripts_fill_in_has_its_description():
 
 
 @pytest.mark.timeout(60)
+@pytest.mark.parametrize(
+    ("piece", "cause"),
+    [
+        ("<div>", "nested"),
+        ("<span></b>", "nested"),
+        ("<p a{}=1>", "names"),
+        ("<body a{}>", "names"),
+        ("<x{0}></x{0}>", "names"),
+        ("<p><b id={}>x</p>", "unclosed"),
+    ],
+)
+def test_markup_that_takes_quadratic_time_is_refused(piece, cause):
+    with pytest.raises(HtmlTooComplexError, match=cause):
+        extract_page("".join(map(piece.format, range(20_000))))
+
+
+def test_scripts_and_sloppy_markup_are_within_the_limits():
+    script = "<script>if (a<b " + "&& c " * 5000 + ") {}</script>"
+    sloppy = "<table>" + "<tr><td><font size=2><p><a href=x>cell</td>" * 3000 + "</table>"
+    assert fragment_text(script + sloppy).count("cell") == 3000
+
+
 def test_deep_or_crowded_markup_takes_no_quadratic_time():
-    assert extract_page("<div>" * 200_000 + "bottom").text == "bottom"
+    assert extract_page("<div>" * 1500 + "bottom").text == "bottom"
     assert fragment_text("<a rel=tag>x</a>" * 30_000 + "<p>end") == "end"
     menu = "<select>" + "<option value=1>Town</option>" * 200_000 + "</select>"
     assert fragment_text(menu + "<p>end") == "end"

@@ -4,7 +4,7 @@ import pytest
 
 from graffiti_ray.document import Document
 from graffiti_ray.sources.dates import normal_date
-from tests.support.sources import documents, hints, items, saved
+from tests.support.sources import documents, hints, items, saved, zipped
 
 URL, WHEN = "https://a.test/?a=1&copy=2", "2020-09-13T12:26:40Z"
 NETSCAPE = "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n"
@@ -12,7 +12,7 @@ PLACE = {"uri": URL, "title": "Rye", "dateAdded": 1600000000000000}
 FIREFOX = {"type": "text/x-moz-place-container", "root": "placesRoot"}
 EXPORTS = {
     "netscape": f"{NETSCAPE}<dt><a href='{URL}' add_date=1600000000000 tags='b,c'>Rye</a>",
-    "pocket html": f'<ul><li><a href="{URL}" time_added="1600000000" tags="b,c">Rye</a></li>',
+    "pocket html": f'<ul><li><a href="{URL}" time_added="1600000000" tags="b,c">Rye</a></li></ul>',
     "pocket": f"title,url,time_added,tags,status\nRye,{URL},1600000000,b|c,unread",
     "raindrop": f'id,title,note,excerpt,url,folder,tags,created\n1,Rye,,,{URL},F,"b, c",{WHEN}',
     "delicious": f'<posts><post href="{URL.replace("&", "&amp;")}" description="Rye" tag="b c"'
@@ -65,18 +65,72 @@ def test_marks_notes_folders_and_privacy_are_kept_apart_from_tags(tmp_path):
     assert (query.where, query.harmless) == (f"{path}:5", True)
 
 
+def tags_among(tmp_path, lists, attributes=""):
+    entries = (f'<DT><A HREF="{URL}" {attributes} TAGS="{tags}">A</A>' for tags in lists)
+    path = saved(tmp_path / "b.html", f"{NETSCAPE}<DL>{''.join(entries)}</DL>")
+    return documents(path)[0].tags, hints(path)
+
+
 @pytest.mark.parametrize(
-    ("other", "tags"),
-    [('TAGS="a,b"', ["cast iron"]), ("", ["cast", "iron"]), ('ICON_URI="x"', ["cast iron"])],
+    ("lists", "attributes", "tags"),
+    [
+        (["cast iron", "a,b"], "", ["cast iron"]),
+        (["cast iron"], 'ICON_URI="x"', ["cast iron"]),
+        (["web 2.0"], "", ["web 2.0"]),
+        (["web 2.0"], 'PRIVATE="0"', ["web 2.0"]),
+        (["cast iron", "bread", "oven"], 'PRIVATE="0"', ["cast iron"]),
+        (["machine learning", "deep learning"], "", ["machine learning"]),
+        (["bread oven", "oven eggs", "eggs bread"], "", ["bread", "oven"]),
+        (["bread oven", "tides sea"], 'PRIVATE="0"', ["bread", "oven"]),
+    ],
 )
-def test_the_whole_file_decides_what_separates_tags(tmp_path, other, tags):
-    content = f'{NETSCAPE}<DT><A HREF="{URL}" TAGS="cast iron">A</A><DT><A HREF="{URL}" {other}>'
-    assert documents(saved(tmp_path / "b.html", content))[0].tags == tags
+def test_the_whole_file_decides_what_separates_tags(tmp_path, lists, attributes, tags):
+    assert tags_among(tmp_path, lists, attributes)[0] == tags
+
+
+def test_a_separator_that_no_mark_shows_is_announced(tmp_path):
+    assert "“web 2.0” was taken as one tag" in tags_among(tmp_path, ["web 2.0"])[1]
+    assert not tags_among(tmp_path, ["web 2.0", "a,b"])[1]
+
+
+def test_linkdings_archive_tag_is_a_flag(tmp_path):
+    entry = f'<DT><A HREF="{URL}" TAGS="rye,linkding:bookmarks.archived">A</A>'
+    (found,) = items(saved(tmp_path / "b.html", NETSCAPE + entry))
+    assert (found.tags, found.extras) == (["rye"], {"archived": True})
+
+
+def test_chromes_own_file(tmp_path):
+    link = {"type": "url", "url": URL, "name": "Rye", "date_added": "13244473600000000"}
+    bar = {"name": "Панель закладок", "children": [{"name": "Food", "children": [link]}]}
+    roots = {"bookmark_bar": bar, "other": {"children": [link | {"date_added": "0"}]}}
+    path = saved(tmp_path / "Bookmarks", json.dumps({"roots": roots}, indent=3))
+    found = documents(path, folders_as_tags=True)
+    assert [(d.url, d.title, d.tags, d.date) for d in found] == [
+        (URL, "Rye", ["Food"], WHEN),
+        (URL, "Rye", [], None),
+    ]
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_omnivores_pages_and_highlights_belong_to_their_articles(tmp_path, packed):
+    entry = {"slug": "rye-1", "url": URL, "title": "Rye", "labels": ["b c"], "savedAt": WHEN}
+    files = {
+        "metadata_0_to_2.json": json.dumps([entry, entry | {"slug": "gone", "state": "Archived"}]),
+        "content/rye-1.html": "<div><p>A slow loaf.</p></div>",
+        "highlights/rye-1.md": "> slow\n",
+    }
+    for name, content in files.items():
+        saved(tmp_path / "export" / name, content)
+    source = saved(tmp_path / "a.zip", zipped(**files)) if packed else tmp_path / "export"
+    assert items(source) == [
+        Document(URL, "Rye", "> slow", "A slow loaf.", ["b c"], WHEN, extras={"notes": "> slow"}),
+        Document(URL, "Rye", tags=["b c"], date=WHEN, extras={"archived": True}),
+    ]
 
 
 def test_folders_become_tags_on_request_and_the_option_is_named(tmp_path):
     folders = "".join(f"<DT><H3>{name}</H3><DL>" for name in ("Bookmarks bar", "Food", "Bread"))
-    path = saved(tmp_path / "b.html", f'{NETSCAPE}{folders}<DT><A HREF="{URL}">A</A>')
+    path = saved(tmp_path / "b.html", f'{NETSCAPE}{folders}<DT><A HREF="{URL}">A</A>{"</DL>" * 3}')
     assert documents(path)[0].tags == []
     assert "--folders-as-tags" in hints(path)
     assert documents(path, folders_as_tags=True)[0].tags == ["Food", "Bread"]

@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import sys
-import zipfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -16,19 +15,11 @@ from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.formats import READERS
 from graffiti_ray.sources.reading import ReadOptions, open_source
-from tests.support.sources import documents, hints, items, problems, saved
+from tests.support.sources import documents, hints, items, problems, saved, zipped
 
 TABLE = 'url,title,tags\r\nhttps://a.test,Café crème,"Bücher,cast iron"\r\n'
 NETSCAPE = "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n"
 ENTITIES = '<!DOCTYPE r [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>'
-
-
-def zipped(**members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in members.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -104,6 +95,13 @@ BOMBS = {
     "b.jsonl.gz": (gzip.compress(b'{"text": "a"}')[:-6], "cut short"),
     "a.xlsx": (zipped(**{"[Content_Types].xml": ""}), "save it as CSV"),
     "a.pdf": ("%PDF-1.7", "no format"),
+    "a.epub": (zipped(**{"META-INF/container.xml": "", "a.xhtml": "<p>A</p>"}), "e-book"),
+    "b.zip": (zipped(**{"a.png": "\0", "b.jsonl": gzip.compress(b"{}")}), "holds no documents"),
+    "a.yaml": ("- url: https://a.test\n  tags: [a]\n", "no format"),
+    "library": ("@article{a,\n  title = {Rye}\n}", "no format"),
+    "a.txt": ("TY  - JOUR\nTI  - Rye\nER  -\n", "no format"),
+    "a.ttl": ('<http://a.test> <http://a.test/p> "Rye" .', "no SKOS concepts"),
+    "a.csv": ("", "is empty"),
 }
 
 
@@ -112,6 +110,24 @@ def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, name):
     content, cause = BOMBS[name]
     with pytest.raises(SourceError, match=cause):
         items(saved(tmp_path / name, content))
+
+
+@pytest.mark.parametrize("name", ["note", "a.org", "minutes.2024", "links.list"])
+def test_prose_and_links_need_no_known_suffix(tmp_path, name):
+    assert (
+        len(documents(saved(tmp_path / name, "https://a.test" if "list" in name else "Rye"))) == 1
+    )
+
+
+def test_a_zip_of_a_site_is_read_like_the_site(tmp_path):
+    post = "---\ntitle: Rye\ntags: [bread]\n---\nA slow loaf."
+    files = {"hugo.toml": "", "content/rye.md": post, "themes/t/a.md": post, "content/b.md": "\xff"}
+    members = {f"blog/{name}": text.encode("latin-1") for name, text in files.items()}
+    archive = saved(tmp_path / "blog.zip", zipped(**members))
+    broken, found = items(archive)
+    assert broken.where == f"{archive}/blog/content/b.md:1"
+    assert (found.tags, found.path) == (["bread"], None)
+    assert found.packed_path == f"{archive}/blog/content/rye.md"
 
 
 def test_a_missing_file_and_an_unknown_format_fail_at_once(tmp_path):

@@ -57,3 +57,38 @@ def test_pitfall(path, expected):
             assert (document.date and document.date[:10]) == wanted["date"]
         assert wanted.get("text_has", "") in document.text
         assert wanted.get("text_lacks", "\0") not in document.text
+
+
+def reports():
+    """Those that concern reading. The others name a sure tag, a pair of tags or a file to write."""
+    wanted = (case for case in expectations("reports") if "documents" in case.values[1])
+    return [case for case in wanted if "tags" in case.values[1]["documents"][0]]
+
+
+@pytest.mark.parametrize(("path", "expected"), reports())
+def test_report(path, expected):
+    found = items(path)
+    wanted = expected["documents"]
+    if "file" in wanted[0]:
+        wanted = sorted(wanted, key=lambda document: document["file"])
+    for document, fields in zip(found, wanted, strict=True):
+        assert folded(document.tags) == folded(fields["tags"])
+        read = {
+            "url": document.url,
+            "title": document.title,
+            "text": document.text,
+            "date": document.date and document.date[:10],
+            "file": document.path and Path(document.path).name,
+        }
+        assert read | fields == read | {"tags": fields["tags"]}
+    assert len({(d.url, d.path, d.source_id) for d in found}) == len(found)
+
+
+def test_a_real_thesaurus():
+    concepts = {
+        c.uri: c for c in items(SAMPLES / "skos" / "stw-skos.ttl.gz") if isinstance(c, Concept)
+    }
+    electronics = concepts["http://zbw.eu/stw/descriptor/10455-2"]
+    assert electronics.label == "Electronics"
+    assert {"Elektronik", "Microelectronics", "Mikroelektronik"} == set(electronics.aliases)
+    assert "http://zbw.eu/stw/descriptor/10454-4" not in concepts  # deprecated

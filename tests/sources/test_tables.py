@@ -1,8 +1,10 @@
 """Spreadsheets, and Annif's formats."""
 
+import json
+
 import pytest
 
-from graffiti_ray.document import Concept, Document
+from graffiti_ray.document import Document
 from graffiti_ray.errors import SourceError
 from graffiti_ray.settings.sources import SourceSettings
 from tests.support.sources import documents, hints, items, problems, saved
@@ -21,7 +23,7 @@ RYE = Document("https://a.test", "Rye", tags=["baking", "cast iron"], date="2024
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, content):
-    assert items(saved(tmp_path / "a.csv", content)) == [RYE]
+    assert items(saved(tmp_path / "a.csv", content + "\n")) == [RYE]
 
 
 def tags_of(tmp_path, cells, **options):
@@ -80,14 +82,36 @@ def test_annif_corpora(tmp_path, name, content):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"),
+    "cell",
     [
-        ("a.tsv", "<http://v.test/1>\trye bread\t64.1\n"),
-        ("a.csv", "uri,notation,label_en,label_fi\nhttp://v.test/1,,rye bread,ruisleipä\n"),
+        """['a, b', "it's", 'é']""",
+        """['a, b' "it's"\n 'é']""",
+        """["a, b", "it's", "\\u00e9"]""",
+        """array(['a, b', 'it\\'s', '\\xe9'], dtype=object)""",
+        """[np.str_('a, b'), u"it's", None, 'é',]""",
+        """('a, b', "it's", 'é')""",
+        """{"a, b",it's,é}""",
+        """[{'name': 'a, b'}, {'name': "it's"}, {'name': 'é'}]""",
     ],
 )
-def test_annif_vocabularies(tmp_path, name, content):
-    assert items(saved(tmp_path / name, content)) == [Concept("http://v.test/1", "rye bread")]
+def test_a_list_as_a_program_printed_it(tmp_path, cell):
+    quoted = cell.replace('"', '""')
+    assert tags_of(tmp_path, [f'"{quoted}"', "[]"]) == ([["a, b", "it's", "é"], []], "")
+    record = json.dumps({"title": "T", "tags": cell})
+    assert documents(saved(tmp_path / "a.jsonl", record))[0].tags == ["a, b", "it's", "é"]
+
+
+def test_bracketed_tags_are_no_list(tmp_path):
+    assert tags_of(tmp_path, ['"[draft], [old]"'])[0] == [["[draft]", "[old]"]]
+
+
+def test_zotero(tmp_path):
+    header = "Key,Title,Url,Abstract Note,Date,Date Added,Notes,Manual Tags,Automatic Tags\n"
+    rows = 'A,Rye,https://a.test,Slow,1999,2024-01-31,,"surveys, urban",Auto\n'
+    rows += "B,A book,,,,,<p>Mine</p>,cast iron; b,\n"
+    page, book = items(saved(tmp_path / "a.csv", header + rows))
+    assert page == Document("https://a.test", "Rye", "Slow", "", ["surveys, urban"], "2024-01-31")
+    assert (book.title, book.tags) == ("A book", ["cast iron", "b"])
 
 
 def test_annif_full_text_folder_holds_no_vocabulary(tmp_path):
@@ -101,7 +125,9 @@ def test_annif_full_text_folder_holds_no_vocabulary(tmp_path):
     "header", ["Tag 1,Tag 2,Tag 3", "tag,tag,tag", "Keyword1,Keyword2,Keyword3"]
 )
 def test_each_tag_may_have_its_own_column(tmp_path, header):
-    path = saved(tmp_path / "a.csv", f"Link,{header}\n<https://a.test>,cast iron,,rye\nwww.b.test")
+    path = saved(
+        tmp_path / "a.csv", f"Link,{header}\n<https://a.test>,cast iron,,rye\nwww.b.test\n"
+    )
     assert [(d.url, d.tags) for d in documents(path)] == [
         ("https://a.test", ["cast iron", "rye"]),
         ("https://www.b.test", []),

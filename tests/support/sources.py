@@ -1,5 +1,8 @@
 """Reading a source in one call."""
 
+import io
+import zipfile
+
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.sources.reading import ReadOptions, open_source
 
@@ -26,3 +29,11 @@ def saved(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def zipped(**members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()

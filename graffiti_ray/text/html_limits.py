@@ -1,0 +1,101 @@
+"""Refuse markup on which an HTML parser takes quadratic time. A parse cannot be stopped."""
+
+import re
+from collections import Counter
+
+from graffiti_ray.errors import SourceError
+
+MAX_ATTRIBUTES = 1000  # of one tag
+MAX_NAMES = 10_000  # different ones, of elements or of attributes
+MAX_DEPTH = 2000
+# The parser repeats each unclosed <b> or <font> in every paragraph that follows.
+MAX_REPEATS = 2_000_000
+HARMLESS_UNCLOSED = 10
+
+_TAG = re.compile(
+    r"<(?:!(?=--)(?:[^-]++|-(?!-!?>))*+"
+    r"|(?i:script(?=[\s>])(?:[^<]++|<(?!/script))*+|style(?=[\s>])(?:[^<]++|<(?!/style))*+)"
+    r"""|(/?[A-Za-z][^\s/>]*+)((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+))"""
+)
+_ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
+_NEVER_NESTS = {
+    *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param"),
+    *("source", "track", "wbr", "html", "head", "body", "a", "option", "optgroup", "rp", "rt"),
+}
+_ITEMS = {"p", "li", "dd", "dt", "tr", "td", "th"}  # each ends where the next begins
+_CELL_ENDS = {"/td", "/th", "/tr", "/table"}  # which end all formatting
+_FORMATTING = {
+    *("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
+}
+_INLINE = {*_FORMATTING, "span"}
+
+
+class HtmlTooComplexError(SourceError):
+    """Its message completes a sentence about the file or page: "has HTML that…"."""
+
+
+def refuse_costly_html(html: str) -> None:
+    if len(html) <= 2 * MAX_ATTRIBUTES:
+        return
+    tags = _TAG.findall(html)
+    _check_names(set(tags))
+    if len(tags) > MAX_DEPTH:
+        tags = [(name.lower(), attributes) for name, attributes in tags if name]
+        _check_depth(tags)
+        _check_formatting(tags)
+
+
+def refuse_crowded_tag(attributes: str) -> None:
+    """`attributes` is all of a tag after its name."""
+    is_long = len(attributes) > 2 * MAX_ATTRIBUTES
+    if is_long and len(_ATTRIBUTE.findall(attributes)) > MAX_ATTRIBUTES:
+        raise HtmlTooComplexError(f"has a tag with over {MAX_ATTRIBUTES:,} attributes")
+
+
+def _check_names(tags: set[tuple[str, str]]) -> None:
+    lists = [attributes for _, attributes in tags]
+    for attributes in lists:
+        refuse_crowded_tag(attributes)
+    names = {name.lstrip("/") for name, _ in tags} if len(tags) > MAX_NAMES else set()
+    joined = " ".join(lists)
+    if sum(map(joined.count, " \t\n\r\f/\"'")) > 2 * MAX_NAMES:  # what can part two attributes
+        names.update(_ATTRIBUTE.findall(joined))
+    if len(names) > MAX_NAMES:
+        raise HtmlTooComplexError(f"has HTML with over {MAX_NAMES:,} names of tags and attributes")
+
+
+def _check_depth(tags: list[tuple[str, str]]) -> None:
+    """Follows the parser's stack of open elements, roughly."""
+    stack: list[str] = []
+    is_open: Counter[str] = Counter()
+    item_at = MAX_DEPTH  # the depth at which the open paragraph, cell or list item began
+    for name, attributes in tags:
+        element = name.removeprefix("/")
+        if element in _ITEMS:
+            while len(stack) > item_at and stack[-1] in _INLINE:
+                is_open[stack.pop()] -= 1
+            item_at = len(stack) if element == name else MAX_DEPTH
+        elif element != name:
+            still_open = is_open[element] - 1
+            while is_open[element] > max(still_open, 0):
+                is_open[stack.pop()] -= 1
+        elif name not in _NEVER_NESTS and not (is_open["svg"] and attributes.endswith("/")):
+            stack.append(name)
+            is_open[name] += 1
+            if len(stack) > MAX_DEPTH:
+                raise HtmlTooComplexError(f"has HTML nested over {MAX_DEPTH:,} levels deep")
+
+
+def _check_formatting(tags: list[tuple[str, str]]) -> None:
+    most = max(HARMLESS_UNCLOSED, MAX_REPEATS // (len(tags) + 1))
+    unclosed: dict[tuple[str, str], None] = {}  # in order; the parser too drops those that repeat
+    for name, attributes in tags:
+        if name in _FORMATTING:
+            unclosed[name, attributes] = None
+            if len(unclosed) > most:
+                raise HtmlTooComplexError("has HTML with too many unclosed formatting tags")
+        elif unclosed and name in _CELL_ENDS:
+            unclosed.clear()
+        elif unclosed and name[0] == "/" and name[1:] in _FORMATTING:
+            last = next((tag for tag in reversed(unclosed) if tag[0] == name[1:]), ("", ""))
+            unclosed.pop(last, None)
