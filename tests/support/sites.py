@@ -11,3 +11,7 @@ def write_files(folder, files):
     for name, content in files.items():
         saved(folder / name, content)
     return folder
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
