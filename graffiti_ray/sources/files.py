@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.encodings import Encoding, find_encoding, first_broken_line
 from graffiti_ray.sources.options import ReadOptions
+
+if TYPE_CHECKING:
+    from graffiti_ray.sources.sites.finder import SiteFinder
 
 HEAD_BYTES = 1 << 16
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
@@ -33,6 +36,7 @@ class SourceFile:
     options: ReadOptions
     path: Path | None = None  # absolute; None for stdin and the content of a gzip
     hints: list[str] = field(default_factory=list)
+    sites: "SiteFinder | None" = None  # shared by the files of a folder
 
     @classmethod
     def at(cls, path: Path, options: ReadOptions, hints: list[str] | None = None) -> "SourceFile":

@@ -32,10 +32,10 @@ EXCLUDED = "is under `exclude` in the [sources] settings"
 
 
 def folder_files(
-    folder: Path, settings: SourceSettings | None = None, sites: SiteFinder | None = None
+    folder: Path, settings: SourceSettings, sites: SiteFinder
 ) -> Iterator[Path | Problem]:
     """In a fixed order. Of a site's checkout, only the posts."""
-    top, settings, sites = folder.resolve(), settings or SourceSettings(), sites or SiteFinder()
+    top = folder.resolve()
     base = sites.site(top).root or top
     # Whoever names a folder that its site leaves out wants it read.
     by_site_rules = not sites.why_left_out(top, is_folder=True)
@@ -84,11 +84,6 @@ def why_not_a_post(
     if cause := sites.why_left_out(path.parent, is_folder=True):
         return f"is in a folder that {cause}"
     return sites.why_left_out(path) or _why_about_the_folder(path)
-
-
-def is_readable(name: str) -> bool:
-    known = name.lower().removesuffix(".gz").endswith(KNOWN_SUFFIXES)
-    return known and not ABOUT_THE_FOLDER.fullmatch(name)
 
 
 def _is_excluded(path: Path, base: Path, settings: SourceSettings) -> bool:

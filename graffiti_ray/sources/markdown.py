@@ -50,7 +50,7 @@ def read(file: SourceFile) -> Iterator[Item]:
 def _document(text: str, file: SourceFile) -> Document:
     name, field = PurePath(file.name), file.options.tag_field
     path = file.path or Path(name)
-    site = SiteFinder().site(path.parent) if file.path else PLAIN
+    site = (file.sites or SiteFinder()).site(path.parent) if file.path else PLAIN
     matter = parse_front_matter(text)
     if matter.syntax is None and (header := find_header(text)):
         matter = FrontMatter(body_start=header.end, fields=header.fields)

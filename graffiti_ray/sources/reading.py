@@ -33,6 +33,8 @@ from graffiti_ray.sources.formats import (
 from graffiti_ray.sources.omnivore import is_attachment
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import Item
+from graffiti_ray.sources.sites.finder import SiteFinder
+from graffiti_ray.sources.sites.site import below
 from graffiti_ray.text.html_limits import HtmlTooComplexError
 
 __all__ = ["ReadOptions", "Source", "open_source"]
@@ -110,22 +112,27 @@ def _read_pipe(path: Path | None, options: ReadOptions, hints: list[str]) -> Ite
 def _read_folder(folder: Path, name: str, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
     chosen = options.chosen_for(name)
     unfinished: list[SourceError] = []
-    read = partial(_read_one_of_many, unfinished)
-    for path in folder_files(folder):
+    sites = SiteFinder()
+
+    def read(file: SourceFile) -> Iterator[Item]:
+        file.sites = sites
+        return _read_one_of_many(unfinished, file)
+
+    for path in folder_files(folder, options.settings, sites):
         if isinstance(path, Problem):
             yield path
         elif not is_attachment(path):
-            place = str(name / path.relative_to(folder))
+            place = f"{name.rstrip('/')}/{below(path, folder)}"
             items = _read_as_chosen(read, path, place, chosen, options, hints)
-            yield from (_unless_a_copy(item, path, name) for item in items)
+            yield from (_unless_a_copy(item, path, place, name) for item in items)
     if unfinished:
         raise unfinished[0]
 
 
-def _unless_a_copy(item: Item, file: Path, folder: str) -> Item:
+def _unless_a_copy(item: Item, file: Path, place: str, folder: str) -> Item:
     """An export that was saved among the posts would bring their old tags and texts back."""
     own = item.path if isinstance(item, Document) else None
-    if own and own != str(file.resolve()) and Path(own).is_relative_to(folder):
+    if own and own != place and own != str(file.resolve()) and Path(own).is_relative_to(folder):
         return Problem(str(file), "is an exported copy of a file in this folder", harmless=True)
     return item
 

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from graffiti_ray.settings.sources import SourceSettings
-from graffiti_ray.sources.folders import folder_files, why_not_a_post
+from graffiti_ray.sources.folders import why_not_a_post
 from tests.support.sites import post, write_files
 from tests.support.sources import documents, items, problems, saved
 
@@ -151,5 +151,5 @@ def test_exclude_holds_for_a_site_its_folders_and_its_posts(tmp_path, pattern, k
     write_files(content.parent, HUGO | {f"content/{name}": post() for name in names})
     settings, wanted = SourceSettings(exclude=(pattern,)), [content / n for n in kept.split()]
     for folder in (content.parent, content):
-        assert [p for p in folder_files(folder, settings) if p in content.rglob("*")] == wanted
+        assert [d.path for d in documents(folder, settings=settings)] == list(map(str, wanted))
     assert [content / n for n in names if not why_not_a_post(content / n, settings)] == wanted
