@@ -15,28 +15,25 @@ from benchmarks.make_prior import fit_prior
 from benchmarks.measuring import markdown_table, read_jsonl
 from graffiti_ray.evaluation.metrics import DISCOUNTS
 from graffiti_ray.models.batch import Batch
-from graffiti_ray.models.blend.rehearsal import Plan, plan_lessons
-from graffiti_ray.models.blend.training import block_calls, call, survey
-from graffiti_ray.models.blend.tuning import Lessons, Prior, tune
-from graffiti_ray.models.corpus import InlinePool
+from graffiti_ray.models.blend.backtest import Plan, plan_backtest
+from graffiti_ray.models.blend.search import Ridges
+from graffiti_ray.models.blend.training import block_calls, call, count_examples
+from graffiti_ray.models.blend.tuning import Prior, TrainingRows, tune
+from graffiti_ray.models.pools import InlinePool
 from graffiti_ray.models.preparation import prepare
 from tests.support.corpus import build_corpus
 
 MOST_HELD_OUT = 1500
-PRIOR_LESSONS = 1500  # of each corpus
+PRIOR_ROWS = 1500  # of each corpus
 PRIOR_EPOCHS = 3
 FOLDS = 3
 
 
 class Split(Struct):
-    older: Lessons
-    newest: Lessons
+    older: TrainingRows
+    newest: TrainingRows
     tag_counts: np.ndarray  # of the newest
     columns: dict[str, slice]
-
-
-def select(lessons: Lessons, rows: np.ndarray) -> Lessons:
-    return Lessons(*(array[rows] for array in structs.astuple(lessons)))
 
 
 def split_corpus(documents: list[dict]) -> Split:
@@ -45,28 +42,29 @@ def split_corpus(documents: list[dict]) -> Split:
     older = len(examples) - min(len(examples) // 5, MOST_HELD_OUT)
     held = np.arange(older, len(examples))
     future = (held, np.full(len(held), older), np.zeros(len(held), bool), np.zeros(len(held)))
-    past = structs.astuple(plan_lessons(older, prepared.dated))
+    past = structs.astuple(plan_backtest(older, prepared.dated))
     plan = Plan(*map(np.concatenate, zip(past, future, strict=True)))
-    surveyed = survey(prepared, examples, pool)
-    results = pool.map(call, block_calls(surveyed, plan, examples, pool))
-    lessons = Lessons.join([part for _, parts in results for part in parts])
-    question = surveyed.scorers.ask(Batch(examples.texts.select(slice(1)).tokens(), examples.names))
-    columns = surveyed.scorers.examine(question, [block for block, _ in results]).columns
-    newest = select(lessons, lessons.examples >= older)
+    counted = count_examples(prepared, examples, pool)
+    results = pool.map(call, block_calls(counted, plan, examples, pool))
+    rows = TrainingRows.join([part for _, parts in results for part in parts])
+    batch = Batch(examples.texts.select(slice(1)).tokens(), examples.names)
+    queries = counted.scorers.vectorize(batch)
+    columns = counted.scorers.describe(queries, Ridges([results[0][0]]).search(queries)).columns
+    newest = rows.select(rows.examples >= older)
     tag_counts = examples.labels.lengths()[newest.examples]
-    return Split(select(lessons, lessons.examples < older), newest, tag_counts, columns)
+    return Split(rows.select(rows.examples < older), newest, tag_counts, columns)
 
 
-def blanked(lessons: Lessons, columns: slice) -> Lessons:
-    table = lessons.table.copy()
+def blanked(rows: TrainingRows, columns: slice) -> TrainingRows:
+    table = rows.table.copy()
     table[:, :, columns] = 0
-    return structs.replace(lessons, table=table)
+    return structs.replace(rows, table=table)
 
 
 def small_prior(splits: list[Split], blank: slice) -> Prior:
     rng = np.random.default_rng(0)
-    samples = [select(s.older, rng.permutation(len(s.older.table))[:PRIOR_LESSONS]) for s in splits]
-    return fit_prior(blanked(Lessons.join(samples), blank), PRIOR_EPOCHS)
+    samples = [s.older.select(rng.permutation(len(s.older.table))[:PRIOR_ROWS]) for s in splits]
+    return fit_prior(blanked(TrainingRows.join(samples), blank), PRIOR_EPOCHS)
 
 
 def ndcg(prior: Prior, split: Split, blank: slice) -> float:

@@ -14,11 +14,12 @@ from msgspec import structs
 
 from benchmarks.measuring import read_jsonl
 from graffiti_ray.models import storage
+from graffiti_ray.models.blend.backtest import plan_backtest
 from graffiti_ray.models.blend.network import Network
-from graffiti_ray.models.blend.rehearsal import plan_lessons
-from graffiti_ray.models.blend.training import block_calls, call, survey
-from graffiti_ray.models.blend.tuning import PRIOR_DIRECTORY, Lessons, Prior, descend
-from graffiti_ray.models.corpus import Corpus, InlinePool
+from graffiti_ray.models.blend.training import block_calls, call, count_examples
+from graffiti_ray.models.blend.tuning import PRIOR_FILE, Prior, TrainingRows, descend
+from graffiti_ray.models.corpus import Corpus
+from graffiti_ray.models.pools import InlinePool
 from graffiti_ray.models.preparation import prepare
 from tests.support.corpus import build_corpus
 
@@ -27,18 +28,18 @@ EPOCHS, RATE, DECAY = 5, 3e-3, 0.1
 SMALL_COLLECTIONS = [5] * 8 + [15] * 6 + [50] * 4 + [150, 150, 500]
 
 
-def lessons_of(corpus: Corpus, blind: bool = False) -> list[Lessons]:
+def rows_of(corpus: Corpus, blind: bool = False) -> list[TrainingRows]:
     """`blind` hides all history, as in a collection with no tags yet."""
     prepared, pool = prepare(corpus, max_tags=0), InlinePool()
-    surveyed = survey(prepared, prepared.examples, pool)
-    plan = plan_lessons(len(prepared.examples), prepared.dated)
+    counted = count_examples(prepared, prepared.examples, pool)
+    plan = plan_backtest(len(prepared.examples), prepared.dated)
     if blind:
-        plan.horizons[:], plan.given_share[:] = 0, 0
-    results = pool.map(call, block_calls(surveyed, plan, prepared.examples, pool))
+        plan.cutoffs[:], plan.given_share[:] = 0, 0
+    results = pool.map(call, block_calls(counted, plan, prepared.examples, pool))
     return [part for _, parts in results for part in parts]
 
 
-def varied_lessons(documents: list[dict]) -> Iterator[Lessons]:
+def varied_rows(documents: list[dict]) -> Iterator[TrainingRows]:
     """From the whole collection, and from parts that stand for other kinds of collection."""
     rng = np.random.default_rng(0)
 
@@ -46,26 +47,26 @@ def varied_lessons(documents: list[dict]) -> Iterator[Lessons]:
         start = rng.integers(max(len(documents) - size, 1))
         return [d if dated else d | {"date": None} for d in documents[start : start + size]]
 
-    yield from lessons_of(build_corpus(documents))
-    yield from lessons_of(build_corpus(window(len(documents) // 2)))
+    yield from rows_of(build_corpus(documents))
+    yield from rows_of(build_corpus(window(len(documents) // 2)))
     for size in SMALL_COLLECTIONS:
-        yield from lessons_of(build_corpus(window(size, dated=rng.random() < 0.7)))
+        yield from rows_of(build_corpus(window(size, dated=rng.random() < 0.7)))
     for size in (10, 10, 30, 100):
-        yield from lessons_of(build_corpus(window(size)), blind=True)
-    yield from lessons_of(build_corpus([d | {"url": None} for d in window(300)]))
-    yield from lessons_of(build_corpus([d | {"url": None, "title": ""} for d in window(300)]))
+        yield from rows_of(build_corpus(window(size)), blind=True)
+    yield from rows_of(build_corpus([d | {"url": None} for d in window(300)]))
+    yield from rows_of(build_corpus([d | {"url": None, "title": ""} for d in window(300)]))
     vocabulary = {tag: tag for document in documents for tag in document["tags"]}
     for size in (15, 150):
-        yield from lessons_of(build_corpus(window(size), uris=vocabulary))
+        yield from rows_of(build_corpus(window(size), uris=vocabulary))
 
 
-def fit_prior(lessons: Lessons, epochs: int = EPOCHS) -> Prior:
+def fit_prior(rows: TrainingRows, epochs: int = EPOCHS) -> Prior:
     rng = np.random.default_rng(0)
 
     def random(*shape: int) -> np.ndarray:
         return (rng.standard_normal(shape) / np.sqrt(shape[0])).astype(np.float32)
 
-    sample = lessons.table[::11][lessons.filled[::11]].astype(np.float32)
+    sample = rows.table[::11][rows.filled[::11]].astype(np.float32)
     network = Network(
         first=random(sample.shape[1], HIDDEN),
         first_bias=np.zeros(HIDDEN, np.float32),
@@ -77,17 +78,17 @@ def fit_prior(lessons: Lessons, epochs: int = EPOCHS) -> Prior:
     )
     # The floor keeps a feature that hardly varies here from swamping the rest elsewhere.
     start = Prior(sample.mean(axis=0), sample.std(axis=0) + 0.15, network)
-    order = np.concatenate([rng.permutation(len(lessons.table)) for _ in range(epochs)])
-    return structs.replace(start, network=descend(start, lessons, order, RATE, DECAY))
+    order = np.concatenate([rng.permutation(len(rows.table)) for _ in range(epochs)])
+    return structs.replace(start, network=descend(start, rows, order, RATE, DECAY))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder of NAME/train.jsonl.gz")
     paths = sorted(parser.parse_args().corpora.glob("*/train.jsonl.gz"))
-    lessons = Lessons.join([part for path in paths for part in varied_lessons(read_jsonl(path))])
-    storage.save(fit_prior(lessons), PRIOR_DIRECTORY)
-    print(f"Wrote {PRIOR_DIRECTORY} from {len(lessons.table):,} lessons.")
+    rows = TrainingRows.join([part for path in paths for part in varied_rows(read_jsonl(path))])
+    storage.write(fit_prior(rows), PRIOR_FILE)
+    print(f"Wrote {PRIOR_FILE} from {len(rows.table):,} training rows.")
 
 
 if __name__ == "__main__":

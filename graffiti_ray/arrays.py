@@ -1,6 +1,6 @@
 """Ragged and sparse arrays on numpy alone: importing scipy would slow every cold start."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,6 +18,14 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     return offsets
 
 
+def slices_of(parts: Mapping[str, Sized]) -> dict[str, slice]:
+    """Where each part lies when they are laid end to end."""
+    slices, start = {}, 0
+    for name, part in parts.items():
+        slices[name] = slice(start, start := start + len(part))
+    return slices
+
+
 def spread(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges from each start, end to end."""
     shifted = (starts - lengths.cumsum() + lengths).repeat(lengths)
@@ -32,6 +40,34 @@ def find(table: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     places = table.searchsorted(keys)
     found = (table.take(places, mode="clip") == keys).nonzero()[0]
     return found, places[found]
+
+
+def pick(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The values at these places; some value where a place is out of range, even if all are."""
+    if not len(values):
+        return np.zeros(places.shape + values.shape[1:], values.dtype)
+    return values.take(places, axis=0, mode="clip")
+
+
+def member(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """For each key, whether a sorted table has it."""
+    if not len(table):
+        return np.zeros(keys.shape, bool)
+    return table.take(table.searchsorted(keys), mode="clip") == keys
+
+
+def pair(high: np.ndarray, low: np.ndarray) -> np.ndarray:
+    """Two numbers as one that sorts by `high` and then by `low`, which gets the lower 32 bits."""
+    return high.astype(np.int64, copy=False) << 32 | low
+
+
+def unpair(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def narrowed(counts: np.ndarray) -> np.ndarray:
+    """In the smallest type that holds them, for keeping. None may be negative."""
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
 
 
 def run_starts(values: np.ndarray) -> np.ndarray:
@@ -99,6 +135,13 @@ class Rows(Struct):
         return cls(offsets, columns.astype(np.int32), values.astype(np.float32))
 
     @classmethod
+    def of_sets(cls, sets: Sequence[Collection[int]]) -> "Rows":
+        """With ones as values."""
+        columns = np.array([column for row in sets for column in sorted(row)], np.int32)
+        lengths = np.array([len(row) for row in sets], np.int64)
+        return cls(offsets_of(lengths), columns, np.ones(len(columns), np.float32))
+
+    @classmethod
     def stack(cls, parts: Sequence["Rows"]) -> "Rows":
         return cls(
             offsets_of(np.concatenate([part.lengths() for part in parts])),
@@ -130,6 +173,17 @@ class Rows(Struct):
         places, lengths = self.entries(rows)
         return Rows(offsets_of(lengths), self.columns[places], self.values[places])
 
+    def where(self, kept: np.ndarray) -> "Rows":
+        """Only some of the entries."""
+        places = kept.nonzero()[0]
+        return Rows(places.searchsorted(self.offsets), self.columns[places], self.values[places])
+
+    def transposed(self, width: int) -> "Rows":
+        order = pair(self.columns, np.arange(len(self.columns)))
+        order.sort()
+        columns, order = unpair(order)
+        return Rows.of(columns, self.owners()[order], self.values[order], width)
+
     def combine(self, rows: np.ndarray, weights: np.ndarray, width: int) -> np.ndarray:
         """The weighted sum of some rows, as a dense vector."""
         places, lengths = self.entries(rows)
@@ -160,3 +214,15 @@ class Rows(Struct):
         owners = self.owners()
         kept = np.sort(best_per_row(owners, self.values, limit)[0])
         return Rows.of(owners[kept], self.columns[kept], self.values[kept], len(self))
+
+
+def merge_keyed(
+    keys: np.ndarray, rows: Rows, more_keys: np.ndarray, more_rows: Rows
+) -> tuple[np.ndarray, Rows]:
+    """Two tables with a row for each sorted key, as one. A shared key gets both its rows."""
+    keys = np.concatenate([keys, more_keys])
+    order = keys.argsort(kind="stable")
+    both, starts = Rows.stack([rows, more_rows]).select(order), run_starts(keys[order])
+    return keys[order][starts], Rows(
+        both.offsets[np.append(starts, True)], both.columns, both.values
+    )

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 
+import regex
+
 from graffiti_ray.models.batch import NEW, Batch, Model
 from graffiti_ray.models.spelling import Spelling
 from graffiti_ray.models.suggestion import Explanation, Field, Mention, Query, SimilarDocument
-from graffiti_ray.models.trained import Catalogue
+from graffiti_ray.models.trained import Trained
 from graffiti_ray.text.locate import Locator
 from graffiti_ray.text.spans import ALL_STEMMED
 from graffiti_ray.text.tokenizer import SITE
 
 _TERMS, _MENTIONS, _SIMILAR = 5, 10, 3
+_CONTEXT = 80  # characters on either side of a mention
+_SENTENCE_END = regex.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 _AS_WRITTEN = Spelling(lower=False)
 
 Range = tuple[int, int]  # of tokens
@@ -18,7 +22,7 @@ Range = tuple[int, int]  # of tokens
 
 def explain_tags(
     model: Model,
-    catalogue: Catalogue,
+    trained: Trained,
     query: Query,
     batch: Batch,
     words: list[str],
@@ -33,9 +37,9 @@ def explain_tags(
         named = _named_at(batch, tag, span)
         terms = [span] if tag == NEW else next(term_lists)
         similar = [
-            SimilarDocument(catalogue.urls[row], catalogue.titles[row], round(similarity, 4))
+            SimilarDocument("", "", round(similarity, 4), int(trained.keys.hashes[row]))
             for row, similarity in evidence.neighbours
-            if tag in catalogue.labels.row(row)[0].tolist()
+            if tag in trained.labels.row(row)[0].tolist()
         ]
         explanations.append(
             Explanation(
@@ -70,7 +74,20 @@ def _mentions(
     phrases: list[list[str]], query: Query, locators: dict[Field, Locator]
 ) -> list[Mention]:
     return [
-        Mention(field, start, end, getattr(query, field)[start:end])
+        _mention(field, getattr(query, field), start, end)
         for field, locator in locators.items()
         for start, end in locator.find(phrases, _MENTIONS)
     ][:_MENTIONS]
+
+
+def _mention(field: Field, text: str, start: int, end: int) -> Mention:
+    before = _SENTENCE_END.split(text[max(start - _CONTEXT - 1, 0) : start])[-1]
+    after = text[end : end + _CONTEXT + 1]
+    if stop := _SENTENCE_END.search(after):
+        after = after[: stop.end()].rstrip()
+    if len(before) > _CONTEXT:  # the cut may have gone through a word
+        before = "…" + before.split(" ", 1)[-1]
+    if len(after) > _CONTEXT and not stop:
+        after = after.rsplit(" ", 1)[0] + "…"
+    sentence = " ".join((before + text[start:end] + after).split())
+    return Mention(field, start, end, text[start:end], sentence)

@@ -6,7 +6,8 @@ import numpy as np
 import regex
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, distinct, find, group, scramble, spread
+from graffiti_ray.arrays import Rows, find, group, merge_keyed, scramble, spread
+from graffiti_ray.document import fold_tag
 from graffiti_ray.text.language import Language
 from graffiti_ray.text.lexicon import fold_word, hash_texts, is_word, stem_words
 from graffiti_ray.text.spans import EXACT, LAST_STEMMED, Spans
@@ -32,6 +33,11 @@ def name_forms(words: list[str], language: Language) -> list[str]:
     return [glued, "".join(words[:-1] + stems[-1:]), "".join(stems), glued_stem]
 
 
+def name_keys(names: Sequence[str]) -> np.ndarray:
+    """For each name, the exact key of the span that spells it."""
+    return hash_texts(["".join(name_words(name)) or fold_tag(name) for name in names])
+
+
 class Mentions(Struct):
     """Ordered by tag within a span, and by size and start among spans."""
 
@@ -48,6 +54,21 @@ class Names(Struct):
     keys: np.ndarray
     tags: Rows  # for each key, with the closeness as value
     sieve: np.ndarray  # spares most spans the search in `keys`
+
+    @classmethod
+    def of(cls, tag_count: int, keys: np.ndarray, tags: Rows) -> "Names":
+        bits = (_SIEVE_SLOTS_PER_KEY * len(keys) + 2).bit_length()
+        sieve = np.zeros(1 << bits, bool)
+        sieve[scramble(keys, bits)] = True
+        return cls(tag_count, keys, tags, sieve)
+
+    def extended(self, more: "Names") -> "Names":
+        """With further tags, which are numbered after these and before the banned ones."""
+        old = self.tags.columns + more.tag_count * (self.tags.columns >= self.tag_count)
+        mine = Rows(self.tags.offsets, old, self.tags.values)
+        theirs = Rows(more.tags.offsets, more.tags.columns + self.tag_count, more.tags.values)
+        keys, tags = merge_keyed(self.keys, mine, more.keys, theirs)
+        return Names.of(self.tag_count + more.tag_count, keys, tags)
 
     def mentions(self, spans: Spans) -> Mentions:
         bits = len(self.sieve).bit_length() - 1
@@ -112,11 +133,8 @@ def index_names(
     numbers, closeness = np.array([entry[1:] for entry in entries], np.int64).reshape(-1, 2).T
     order = np.lexsort((-np.append(uses, np.zeros(len(banned)))[numbers], -closeness, rows))
     order = order[np.arange(len(order)) - rows[order].searchsorted(rows[order]) < _TAGS_PER_KEY]
-    bits = (_SIEVE_SLOTS_PER_KEY * len(keys) + 2).bit_length()
-    sieve = np.zeros(1 << bits, bool)
-    sieve[distinct(scramble(keys, bits))] = True
     by_key = Rows.of(rows[order], numbers[order], closeness[order], len(keys))
-    return Names(len(tags), keys, by_key, sieve)
+    return Names.of(len(tags), keys, by_key)
 
 
 def _short_forms(name: str, words: list[str], language: Language) -> list[str]:

@@ -7,6 +7,7 @@ from graffiti_ray.arrays import Rows
 from graffiti_ray.models.batch import Examples
 from graffiti_ray.models.corpus import Corpus
 from graffiti_ray.models.names import index_names, name_words
+from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.text.language import Language, detect_language
 from graffiti_ray.text.lexicon import build_lexicon, fold_word
 from graffiti_ray.text.tokens import Texts
@@ -14,38 +15,54 @@ from graffiti_ray.text.tokens import Texts
 _LANGUAGE_SAMPLE = 200
 
 
+class Rejected(Struct):
+    """The documents, tagged or not, that had tags taken off them."""
+
+    keys: np.ndarray
+    texts: Texts
+    tags: list[list[str]]
+
+
 class Prepared(Struct):
     language: Language
     tags: list[str]
     uris: list[str] | None
     uses: np.ndarray  # of each tag
-    rows: np.ndarray  # each example's place in the corpus
+    keys: np.ndarray  # the hash of each example's identity
     examples: Examples
     untagged: Texts
+    rejected: Rejected
     dated: bool  # so that the examples' order is that of time
 
 
 def prepare(corpus: Corpus, max_tags: int) -> Prepared:
-    uses = np.bincount(corpus.tag_ids, minlength=len(corpus.tags))
-    kept = np.sort(np.argsort(-uses, kind="stable")[: max_tags or None])
-    tags = [corpus.tags[tag] for tag in kept]
-    numbers = np.full(len(uses), -1)
-    numbers[kept] = np.arange(len(kept))
-    all_labels = Rows(corpus.tag_offsets, numbers[corpus.tag_ids], np.ones(len(corpus.tag_ids)))
-    rows = all_labels.lengths().nonzero()[0]
-    on = all_labels.columns >= 0
-    labels = Rows.of(all_labels.owners()[on], all_labels.columns[on], on[on], len(all_labels))
-
+    """The corpus has only the `max_tags` commonest tags already; then no new one is proposed."""
+    tags, uses = corpus.tags, np.bincount(corpus.tag_ids, minlength=len(corpus.tags))
+    labels = Rows(corpus.tag_offsets, corpus.tag_ids, np.ones(len(corpus.tag_ids), np.float32))
+    rows = labels.lengths().nonzero()[0]
     language = _language(corpus, tags)
     offsets = corpus.word_offsets
     lexicon = build_lexicon(corpus.words, language)
     texts = Texts(lexicon, corpus.word_ids, offsets[:-1], np.diff(offsets))
-    names = index_names(tags, corpus.banned_tags, uses[kept], language, corpus.aliases)
+    names = index_names(tags, corpus.banned_tags, uses, language, corpus.aliases)
     open_vocabulary = corpus.uris is None and not max_tags
     examples = Examples(texts.select(rows), labels.select(rows), names, open_vocabulary)
-    uris = None if corpus.uris is None else [corpus.uris[tag] for tag in kept]
-    untagged = texts.select(all_labels.lengths() == 0)
-    return Prepared(language, tags, uris, uses[kept], rows, examples, untagged, corpus.dated)
+    rejecting = np.array(sorted(corpus.rejected), np.int64)
+    return Prepared(
+        language=language,
+        tags=tags,
+        uris=corpus.uris,
+        uses=uses,
+        keys=key_hashes(corpus.keys)[rows],
+        examples=examples,
+        untagged=texts.select(labels.lengths() == 0),
+        rejected=Rejected(
+            key_hashes([corpus.keys[row] for row in rejecting]),
+            texts.select(rejecting),
+            [corpus.rejected[row] for row in rejecting],
+        ),
+        dated=corpus.dated,
+    )
 
 
 def _language(corpus: Corpus, tags: list[str]) -> Language:

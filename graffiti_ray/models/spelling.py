@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 import regex
 from msgspec import Struct
 
-from graffiti_ray.text.tokenizer import LINKS
+from graffiti_ray.text.lexicon import is_dot_net
+from graffiti_ray.text.tokenizer import LINKS, UNSPACED
 
 _LATEST_JOINTS = 25  # a habit of spelling can change
 _JOINT = regex.compile(r"(?<=\p{L})[ _-](?=\p{L})")
 _HUMP = regex.compile(r"\p{Ll}\p{Lu}")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
 
 
 class Spelling(Struct, frozen=True):
@@ -23,7 +24,7 @@ class Spelling(Struct, frozen=True):
         """A tag from the tokenizer's words."""
         name = ""
         for word in words:
-            link = word[0] if word[0] in LINKS and word.lower() != ".net" else ""
+            link = word[0] if word[0] in LINKS and not is_dot_net(word) else ""
             word = word.removeprefix(link)
             if self.capitals and not link and word.islower():
                 word = word[0].upper() + word[1:]

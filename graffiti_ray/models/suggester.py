@@ -1,58 +1,82 @@
-"""From queries to suggestions, with the models of one part of a collection."""
+"""One part of a collection: it suggests tags, and learns between trainings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import compress
+from threading import Lock
 
 import numpy as np
-from msgspec.structs import replace
 
-from graffiti_ray.arrays import Rows, offsets_of
-from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
-from graffiti_ray.models.batch import NEW, Batch, Model, Ranking
-from graffiti_ray.models.explaining import Range, explain_tags
-from graffiti_ray.models.names import name_forms, name_words
-from graffiti_ray.models.suggestion import MODEL_NAMES, Query, Suggestion, Verdict
+from graffiti_ray.models.answering import Answerer, worth_showing
+from graffiti_ray.models.learnt import Learnt, learn, overlaid, unlearn
+from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.suggestion import MODEL_NAMES, Example, Query, Suggestion
 from graffiti_ray.models.trained import Trained
-from graffiti_ray.text.tokenizer import document_words
-from graffiti_ray.text.tokens import MAX_WORDS, number_words
 
-_BATCH_DOCUMENTS = 64
-_MOST_SHOWN = 15
-_FEW_DOCUMENTS = 100
-_MAX_CHARACTERS = 10 * MAX_WORDS
+__all__ = ["Suggester", "worth_showing"]
 
 
 class Suggester:
-    """Safe to share between threads."""
+    """Safe to share between threads. Only the blend learns; the papers' models stay as trained."""
 
-    def __init__(self, trained: Trained) -> None:
-        self._trained = trained
-        self.tags = trained.tags
-        self.uris = trained.uris
-        self.tagged_documents = len(trained.catalogue.labels)
+    def __init__(self, trained: Trained, learnt: Learnt | None = None) -> None:
+        self._trained, self.uris = trained, trained.uris
+        self._as_trained = Answerer(trained)
+        self._learning = Lock()
+        self._use(learnt)
+
+    def _use(self, learnt: Learnt | None) -> None:
+        if learnt is None or not len(learnt.changed):
+            self._current, self.learnt = self._as_trained, None
+        else:
+            self._current, self.learnt = Answerer(overlaid(self._trained, learnt)), learnt
 
     @property
-    def notice(self) -> str | None:
-        """A warning when there was little to learn from."""
-        count = self.tagged_documents
-        if count == 0:
-            return "No document has tags yet, so these suggestions rest on the text's keywords."
-        if count < _FEW_DOCUMENTS:
-            documents = "1 tagged document" if count == 1 else f"{count} tagged documents"
-            return f"There was little to learn from ({documents}); tag more for better suggestions."
-        return None
+    def tags(self) -> list[str]:
+        """Those in use: the trained ones, then the learnt ones."""
+        part = self._current.part
+        return list(compress(part.tags, part.blend.scorers.history.in_use().tolist()))
+
+    @property
+    def tagged_documents(self) -> int:
+        return int(np.count_nonzero(self._current.part.labels.lengths()))
 
     @cached_property
     def held_out(self) -> dict[str, tuple[int, int]]:
-        """Each tag's uses on held-out documents, and how many of them were in the top five."""
-        pairs = zip(self.tags, self._trained.held_out.tolist(), strict=True)
+        """Each tag's uses on held-out documents, and how many of them got a "yes"."""
+        pairs = zip(self._trained.tags, self._trained.held_out.tolist(), strict=True)
         return {tag: (uses, found) for tag, (uses, found) in pairs if uses}
 
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {fold_tag(tag): number for number, tag in enumerate(self.tags)}
+    def learn(self, examples: Sequence[Example]) -> None:
+        """Each takes the place of what was trained or learnt under its key."""
+        if examples:
+            known = self._as_trained.numbers
+            self._change(lambda learnt: learn(self._trained, learnt, known, examples))
+
+    def forget(self, keys: Sequence[str]) -> None:
+        """These documents count no more, whether they were learnt or trained on."""
+        hashes = key_hashes(keys)
+        trained = self._trained.keys.rows(hashes) >= 0
+        for index in self._trained.blend.rejections:
+            trained |= np.isin(hashes, index.keys)
+        self._unlearn(hashes[trained], hide=True)
+        self._unlearn(hashes[~trained], hide=False)
+
+    def revert(self, keys: Sequence[str]) -> None:
+        """These documents count as they did at training, if they were there."""
+        self._unlearn(key_hashes(keys), hide=False)
+
+    def _unlearn(self, keys: np.ndarray, hide: bool) -> None:
+        if not hide:
+            learnt = self.learnt
+            keys = np.intersect1d(keys, learnt.changed) if learnt else keys[:0]
+        if len(keys):
+            self._change(lambda learnt: unlearn(self._trained, learnt, keys, hide))
+
+    def _change(self, step: Callable[[Learnt], Learnt]) -> None:
+        with self._learning:
+            self._use(step(self.learnt or Learnt.nothing(self._trained)))
 
     def suggest_batch(
         self,
@@ -68,97 +92,5 @@ class Suggester:
             raise UsageError(f"There is no model {model!r}; choose from {', '.join(MODEL_NAMES)}.")
         if k is not None and k < 1:
             raise UsageError("The number of tags must be at least 1.")
-        remaining = map(_shortened, queries)
-        results = []
-        while some := list(islice(remaining, 1 if explain else _BATCH_DOCUMENTS)):
-            results += self._answer(some, model, k, known_only, explain)
-        return results
-
-    def _answer(
-        self, queries: list[Query], name: str, k: int | None, known_only: bool, explain: bool
-    ) -> list[list[Suggestion]]:
-        model: Model = getattr(self._trained, name)
-        batch, words = self._read(queries, known_only)
-        barred = max(len(query.given) + len(query.rejected) for query in queries)
-        rankings = model.rank(batch, max(k or 0, _MOST_SHOWN) + barred)
-        has_words = np.bincount(batch.tokens.document, minlength=len(batch))
-        results = []
-        for query, ranking, length in zip(queries, rankings, has_words, strict=True):
-            found = self._candidates(query, ranking, words, fill=bool(k) and name != "atr")
-            chosen = list(islice(found, (k or _MOST_SHOWN) if length else 0))
-            if k is None:
-                del chosen[worth_showing([suggestion.score for suggestion, _ in chosen]) :]
-            if explain and chosen:
-                tags = [tag for _, tag in chosen]
-                reasons = explain_tags(model, self._trained.catalogue, query, batch, words, tags)
-                for (suggestion, _), reason in zip(chosen, reasons, strict=True):
-                    suggestion.explanation = reason
-            results.append([suggestion for suggestion, _ in chosen])
-        return results
-
-    def _read(self, queries: list[Query], known_only: bool) -> tuple[Batch, list[str]]:
-        """Also gives each token's word."""
-        trained = self._trained
-        documents = [document_words(query.title, query.text, query.url) for query in queries]
-        texts, words = number_words(documents, trained.language)
-        batch = Batch(texts.tokens(), trained.names, trained.open_vocabulary and not known_only)
-        if any(query.given for query in queries):
-            given = [sorted(self._known(query.given)) for query in queries]
-            tags = np.array([tag for tags in given for tag in tags], np.int32)
-            batch.given = Rows(offsets_of(np.array([*map(len, given)])), tags, np.ones(len(tags)))
-        if any(query.key for query in queries):
-            batch.own = trained.catalogue.rows([query.key or "" for query in queries])
-        return batch, np.array(words, object)[batch.tokens.word].tolist()
-
-    def _known(self, tags: Sequence[str]) -> set[int]:
-        return {self._numbers[tag] for tag in map(fold_tag, tags) if tag in self._numbers}
-
-    def _candidates(
-        self, query: Query, ranking: Ranking, words: list[str], fill: bool
-    ) -> Iterator[tuple[Suggestion, tuple[int, Range]]]:
-        """Best first; with `fill`, the commonest other tags follow those that were scored."""
-        trained = self._trained
-        barred = [*query.given, *query.rejected]
-        seen = self._known(barred)
-        taken = {form for tag in barred for form in name_forms(name_words(tag), trained.language)}
-        scores = ranking.scores.astype(float).round(4).tolist()
-        for place, (tag, score) in enumerate(zip(ranking.tags.tolist(), scores, strict=True)):
-            raw = None if ranking.raw is None else round(float(ranking.raw[place]), 6)
-            if tag == NEW and ranking.spans is not None:
-                start, stop = ranking.spans[place].tolist()
-                name = trained.spelling.spell(words[start:stop])
-                forms = name_forms(name_words(name), trained.language)
-                if taken.isdisjoint(forms) and fold_tag(name) not in self._numbers:
-                    taken.update(forms)
-                    new = Suggestion(name, score, self._verdict(score), raw, new=True)
-                    yield new, (NEW, (start, stop))
-            elif tag not in seen:
-                seen.add(tag)
-                yield self._suggestion(tag, score, raw), (tag, (0, 0))
-        for tag in map(int, trained.commonest if fill else ()):
-            if tag not in seen:
-                raw = None if ranking.raw is None else 0.0
-                yield self._suggestion(tag, 0.0, raw), (tag, (0, 0))
-
-    def _suggestion(self, tag: int, score: float, raw: float | None) -> Suggestion:
-        uri = self.uris[tag] if self.uris else None
-        return Suggestion(self.tags[tag], score, self._verdict(score), raw, uri=uri)
-
-    def _verdict(self, score: float) -> Verdict:
-        distance, margin = round(score - 0.5, 6), self._trained.settings.verdict_margin
-        return "yes" if distance >= margin else "no" if distance <= -margin else "unsure"
-
-
-def _shortened(query: Query) -> Query:
-    """Cut to what the models read."""
-    return replace(query, title=query.title[:_MAX_CHARACTERS], text=query.text[:_MAX_CHARACTERS])
-
-
-def worth_showing(scores: Sequence[float]) -> int:
-    """How many of these falling probabilities give the highest expected F1."""
-    expected_tags, right, best = max(sum(scores), 1.0), 0.0, (0.0, 0)
-    for count, score in enumerate(scores, 1):
-        right += score
-        if right / (count + expected_tags) > best[0]:
-            best = (right / (count + expected_tags), count)
-    return best[1]
+        answerer = self._current if model == "blend" else self._as_trained
+        return answerer.answer(queries, model, k, known_only, explain)

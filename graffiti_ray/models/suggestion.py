@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 MODEL_NAMES = ("blend", "graffiti", "atr", "similar")  # the first is the default
 
@@ -38,12 +38,16 @@ class Mention(Struct):
     start: int
     end: int
     text: str
+    sentence: str = ""  # the one it stands in, cut to some words on either side
 
 
 class SimilarDocument(Struct):
+    """A model knows only `key`, the hash of its identity. A store turns that into the rest."""
+
     url: str
     title: str
     similarity: float
+    key: int | UnsetType = UNSET
 
 
 class Explanation(Struct):

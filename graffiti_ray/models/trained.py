@@ -1,42 +1,42 @@
-"""Everything in a model directory."""
+"""The trained models of one part of a collection."""
 
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, find
+from graffiti_ray.arrays import Rows, pick
 from graffiti_ray.models.blend.model import BlendModel
 from graffiti_ray.models.names import Names
 from graffiti_ray.models.papers.atr import AtrModel
 from graffiti_ray.models.papers.graffiti import GraffitiModel
 from graffiti_ray.models.papers.similar import SimilarModel
 from graffiti_ray.models.spelling import Spelling
-from graffiti_ray.models.storage import Strings
 from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.language import Language
-from graffiti_ray.text.lexicon import hash_texts
 
 
-class Catalogue(Struct):
-    """The tagged documents that the model learned from, oldest first."""
+class ExampleKeys(Struct):
+    """The hash of each example's identity, oldest first. A model knows no more of a document."""
 
-    titles: Strings
-    urls: Strings
-    labels: Rows
-    key_hashes: np.ndarray  # sorted
-    key_rows: np.ndarray
+    hashes: np.ndarray
+    order: np.ndarray  # that sorts them
 
     @classmethod
-    def of(cls, keys: list[str], titles: list[str], urls: list[str], labels: Rows) -> "Catalogue":
-        hashes = hash_texts(keys)
-        order = hashes.argsort(kind="stable")
-        return cls(Strings.of(titles), Strings.of(urls), labels, hashes[order], order)
+    def of(cls, hashes: np.ndarray) -> "ExampleKeys":
+        return cls(hashes, hashes.argsort(kind="stable"))
 
-    def rows(self, keys: list[str]) -> np.ndarray:
-        """Each key's document, or -1."""
-        rows = np.full(len(keys), -1)
-        found, places = find(self.key_hashes, hash_texts(keys))
-        rows[found] = self.key_rows[places]
-        return rows
+    def extended(self, hashes: np.ndarray) -> "ExampleKeys":
+        """With later examples. A key that was there before is now found among these."""
+        order = hashes.argsort()
+        places = self.hashes.searchsorted(hashes[order], sorter=self.order)
+        order = np.insert(self.order, places, order + len(self.hashes))
+        return ExampleKeys(np.concatenate([self.hashes, hashes]), order)
+
+    def rows(self, hashes: np.ndarray) -> np.ndarray:
+        """Each key's example, or -1."""
+        if not len(self.hashes):
+            return np.full(len(hashes), -1)
+        rows = pick(self.order, self.hashes.searchsorted(hashes, sorter=self.order))
+        return np.where(self.hashes[rows] == hashes, rows, -1)
 
 
 class Trained(Struct):
@@ -48,9 +48,14 @@ class Trained(Struct):
     open_vocabulary: bool
     names: Names
     spelling: Spelling
-    catalogue: Catalogue
-    held_out: np.ndarray  # (tags, 2): uses on held-out examples, and those found in the top five
+    keys: ExampleKeys
+    held_out: np.ndarray  # (tags, 2): uses on held-out examples, and those that got a "yes"
     graffiti: GraffitiModel
     atr: AtrModel
     similar: SimilarModel
     blend: BlendModel
+
+    @property
+    def labels(self) -> Rows:
+        """Examples by tags."""
+        return self.blend.scorers.history.labels

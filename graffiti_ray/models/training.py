@@ -2,15 +2,20 @@
 
 import numpy as np
 
-from graffiti_ray.models.blend.model import BlendModel
-from graffiti_ray.models.blend.rehearsal import plan_lessons
-from graffiti_ray.models.blend.training import adapt_network, block_calls, call, survey
+from graffiti_ray.models.blend.backtest import plan_backtest
+from graffiti_ray.models.blend.training import (
+    adapt_network,
+    assemble,
+    block_calls,
+    call,
+    count_examples,
+)
 from graffiti_ray.models.corpus import Corpus
 from graffiti_ray.models.papers.training import train_atr, train_term_models
 from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import prepare
 from graffiti_ray.models.spelling import learn_spelling
-from graffiti_ray.models.trained import Catalogue, Trained
+from graffiti_ray.models.trained import ExampleKeys, Trained
 from graffiti_ray.progress import Progress, silent
 from graffiti_ray.settings.models import ModelSettings
 
@@ -28,19 +33,18 @@ def train_part(
     prepared = prepare(corpus, settings.max_tags)
     examples = prepared.examples
     shared = pool.share(examples)
-    surveyed = survey(prepared, shared, pool)
+    counted = count_examples(prepared, shared, pool)
 
     progress("Fitting the models", 0.2)
-    calls = block_calls(surveyed, plan_lessons(len(examples), prepared.dated), shared, pool)
+    calls = block_calls(counted, plan_backtest(len(examples), prepared.dated), shared, pool)
     calls += [(train_term_models, shared, settings), (train_atr, shared, settings)]
-    *rehearsed, (graffiti, similar), atr = pool.map(call, calls)
+    *fitted, (graffiti, similar), atr = pool.map(call, calls)
 
     progress("Tuning the blend", 0.8)
-    lessons = [part for _, parts in rehearsed for part in parts]
-    network, held_out = adapt_network(lessons, examples, pool)
+    rows = [part for _, parts in fitted for part in parts]
+    network, held_out = adapt_network(rows, examples, 0.5 + settings.verdict_margin, pool)
 
-    keys, blank = [corpus.keys[row] for row in prepared.rows], [""] * len(prepared.rows)
-    first_uses = surveyed.scorers.history.first_use
+    first_uses = counted.scorers.history.first_use
     by_age = [prepared.tags[tag] for tag in first_uses.argsort(kind="stable")]
     return Trained(
         settings=settings,
@@ -50,11 +54,11 @@ def train_part(
         commonest=np.argsort(-prepared.uses, kind="stable"),
         open_vocabulary=examples.open_vocabulary,
         names=examples.names,
-        spelling=learn_spelling(by_age, (prepared.tags[tag] for tag in surveyed.glued)),
-        catalogue=Catalogue.of(keys, blank, blank, examples.labels),
+        spelling=learn_spelling(by_age, (prepared.tags[tag] for tag in counted.glued)),
+        keys=ExampleKeys.of(prepared.keys),
         held_out=held_out,
         graffiti=graffiti,
         atr=atr,
         similar=similar,
-        blend=BlendModel(surveyed.scorers, [block for block, _ in rehearsed], network),
+        blend=assemble(prepared, counted, [block for block, _ in fitted], network),
     )

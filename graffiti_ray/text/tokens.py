@@ -16,9 +16,11 @@ from graffiti_ray.text.lexicon import (
     Lexicon,
     build_lexicon,
 )
+from graffiti_ray.text.tokenizer import document_words
 
 URL, TITLE, TEXT = range(3)
 MAX_WORDS = 20_000  # the models read this far into a document
+MAX_CHARACTERS = 10 * MAX_WORDS
 CHUNK_DOCUMENTS = 1 << 10
 _CHUNK_WORDS = 100_000
 
@@ -97,3 +99,11 @@ def number_words(documents: Sequence[list[str]], language: Language) -> tuple[Te
     return Texts(
         build_lexicon(words, language), word_ids, lengths.cumsum() - lengths, lengths
     ), words
+
+
+def read_documents(
+    documents: Sequence[tuple[str, str, str | None]], language: Language
+) -> tuple[Texts, list[str]]:
+    """From each one's title, text and URL. Also gives the word for each number."""
+    cut = ((title[:MAX_CHARACTERS], text[:MAX_CHARACTERS], url) for title, text, url in documents)
+    return number_words([document_words(*document) for document in cut], language)

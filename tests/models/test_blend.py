@@ -8,16 +8,16 @@ import pytest
 from msgspec import structs
 
 from graffiti_ray.arrays import Rows
+from graffiti_ray.models import storage
 from graffiti_ray.models.blend import ridge, routing
 from graffiti_ray.models.blend.network import Network
 from graffiti_ray.models.blend.tuning import gradients
+from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.suggestion import Query
-from graffiti_ray.models.training import train_model
-from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.tokenizer import split_words
-from tests.models.topics import topic_posts
-from tests.support.corpus import build_corpus, train_tagger
+from tests.models.topics import topic_posts, trained_on
+from tests.support.corpus import train_tagger
 
 
 def tags(suggestions):
@@ -29,33 +29,34 @@ def rows_of(dense):
 
 
 @pytest.mark.parametrize("fading", [0, 0.03])
-def test_ridge_matches_a_plain_solve_from_any_horizon_and_without_any_member(fading, monkeypatch):
+def test_ridge_matches_a_plain_solve_from_any_cutoff_and_without_any_member(fading, monkeypatch):
     monkeypatch.setattr(ridge, "_ROWS_AT_ONCE", 32)
     rng = np.random.default_rng(0)
-    vectors = rng.random((90, 200)) * (rng.random((90, 200)) < np.linspace(0.005, 0.2, 200)) / 2
+    vectors = rng.integers(128, size=(90, 200)) / 255
+    vectors *= rng.random((90, 200)) < np.linspace(0.005, 0.2, 200)
     labels = (rng.random((90, 4)) < 0.4) * 1.0
     labels[0] = 1
-    block = ridge.fit_block(np.arange(90), rows_of(vectors), rows_of(labels), fading)
+    block = ridge.fit_block(np.arange(90), rows_of(vectors), rows_of(labels), fading, 90)
 
     def kernel(document, time, rows):
         closeness = np.exp(-fading * abs(time - rows))
         share = ridge.LASTING + (1 - ridge.LASTING) * closeness
         return vectors[rows] @ vectors[document] * share + ridge.INTERCEPT * (1 + closeness)
 
-    def solved(rows, time):
+    def solved(rows, time, within):
         system = [kernel(row, row, rows) for row in rows] + ridge.PENALTY * np.eye(len(rows))
         weights = np.linalg.solve(system, labels[rows])
-        return pytest.approx(kernel(70, time, rows) @ weights, abs=1e-3)
+        return pytest.approx(kernel(70, time, rows) @ weights, abs=within)
 
-    def scored(block, horizon, own=-1):
-        similarities = block.similarities(rows_of(vectors), np.array([70]))
-        asked = np.arange(4)[None], np.array([horizon]), np.array([own])
+    def scored(block, cutoff, own=-1):
+        similarities = block.postings.similarities(rows_of(vectors[70:71]))
+        asked = np.arange(4)[None], np.array([cutoff if own < 0 else own]), np.array([own])
         return block.scores(similarities, *asked)[0]
 
-    assert scored(block, horizon=40) == solved(np.arange(40), 40)
-    assert scored(block.for_serving(), horizon=90) == solved(np.arange(90), 90)
+    assert scored(block, cutoff=40) == solved(np.arange(40), 40, 1e-3)
+    assert scored(block.for_serving(), cutoff=90) == solved(np.arange(90), 90, 0.02)  # a byte a weight
     others = np.delete(np.arange(90), 70)
-    assert scored(block.for_serving(), horizon=90, own=70) == solved(others, 70)
+    assert scored(block.for_serving(), cutoff=90, own=70) == solved(others, 70, 0.02)
 
 
 def test_gradients_match_finite_differences():
@@ -116,7 +117,7 @@ def test_new_tags_are_likely_only_for_a_user_who_coins_them(tmp_path):
 
 
 def test_no_new_tag_resembles_a_known_or_banned_one(tmp_path):
-    tagger = train_tagger(build_corpus(topic_posts(20), banned=["Sourdough"]), tmp_path)
+    tagger = train_tagger(topic_posts(20), tmp_path, banned=["Sourdough"])
     text = "Sourdoughs, Foods, SpaceTravel, Machine Learning. Zopf."
     assert [s.tag for s in tagger.suggest(text, title=text, k=30) if s.new and "z" in s.tag] == [
         "zopf"
@@ -150,7 +151,8 @@ def test_a_stored_document_is_not_its_own_evidence(tmp_path):
     query = Query(odd["text"], odd["title"], odd["url"], key=odd["url"])
     [suggestions] = train_tagger(posts, tmp_path).suggest_batch([query], explain=True)
     assert sorted(tags(suggestions)) == ["baking", "food"]
-    assert odd["url"] not in {doc.url for s in suggestions for doc in s.explanation.similar}
+    similar = {doc.key for s in suggestions for doc in s.explanation.similar}
+    assert similar and key_hashes([odd["url"]])[0] not in similar
 
 
 def test_with_no_tags_there_are_keywords_and_a_notice(tmp_path):
@@ -210,14 +212,12 @@ class DistantPool:
 
 
 def test_the_model_depends_on_neither_pool_nor_hash_seed(tmp_path):
-    corpus = build_corpus(topic_posts(60))
-    train_model(corpus, ModelSettings(), DistantPool(), tmp_path / "a", lambda *_: None)
+    storage.write(trained_on(topic_posts(60), DistantPool()), tmp_path / "a")
     script = (
-        "import sys, pathlib;"
-        "from tests.models.topics import *; from tests.support.corpus import *;"
-        "train_tagger(topic_posts(60), pathlib.Path(sys.argv[1]))"
+        "import sys, pathlib; from tests.models.topics import *;"
+        "from graffiti_ray.models import storage;"
+        "storage.write(trained_on(topic_posts(60)), pathlib.Path(sys.argv[1]))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-c", script, tmp_path / "b"], env=environment, check=True)
-    for name in ("model.json", "arrays.bin"):
-        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()

@@ -3,6 +3,11 @@
 import random
 from datetime import date, timedelta
 
+from graffiti_ray.models.pools import InlinePool
+from graffiti_ray.models.training import train_part
+from graffiti_ray.settings.models import ModelSettings
+from tests.support.corpus import build_corpus
+
 TOPICS = {
     "baking": "flour yeast dough oven crust knead loaf starter",
     "machine-learning": "neural gradient tensor classifier epoch dataset inference embedding",
@@ -30,3 +35,7 @@ def topic_posts(count, seed=0):
             }
         )
     return posts
+
+
+def trained_on(posts, pool=None, **rules):
+    return train_part(build_corpus(posts, **rules), ModelSettings(), pool or InlinePool())

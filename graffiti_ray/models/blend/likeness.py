@@ -3,11 +3,11 @@
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, find, group
-from graffiti_ray.models.blend.vectors import PAIR, Frequencies, count_terms
+from graffiti_ray.arrays import Rows, find, group, merge_keyed
+from graffiti_ray.models.blend.vectors import PAIR, PIECE, Frequencies, count_terms, kind_of
+from graffiti_ray.models.names import name_keys
 from graffiti_ray.text.language import Language
-from graffiti_ray.text.tokenizer import document_words
-from graffiti_ray.text.tokens import number_words
+from graffiti_ray.text.tokens import read_documents
 
 _TAGS_PER_TERM = 40
 
@@ -16,23 +16,34 @@ class Likeness(Struct):
     terms: np.ndarray
     shares: Rows  # terms by tags: the term's share of the name's stems, or of its pieces
     sizes: np.ndarray  # (tags, 2): the logarithms of a name's words and letters
+    keys: np.ndarray  # of each whole name
 
     @classmethod
     def of(cls, tags: list[str], language: Language, frequencies: Frequencies) -> "Likeness":
-        texts, _ = number_words([document_words("", tag, None) for tag in tags], language)
+        texts, _ = read_documents([("", tag, None) for tag in tags], language)
         tokens = texts.tokens()
         counts = count_terms(tokens)
-        kept = counts.columns & 3 < PAIR
+        kept = kind_of(counts.columns) < PAIR
         owners, terms = counts.owners()[kept], counts.columns[kept]
         weights = frequencies.idf(frequencies.count(terms) + frequencies.documents / 500)
-        kinds = owners * 2 + (terms & 1)
+        kinds = owners * 2 + (kind_of(terms) == PIECE)
         weights = weights / np.bincount(kinds, weights)[kinds]
         terms, rows = group(terms)
         order = rows.argsort(kind="stable")
         shares = Rows.of(rows[order], owners[order], weights[order], len(terms))
         letters = tokens.lexicon.length[tokens.word]
         sizes = [np.bincount(tokens.document, size, len(tags)) for size in (None, letters)]
-        return cls(terms, shares.pruned(_TAGS_PER_TERM), np.log1p(np.column_stack(sizes)))
+        logarithms = np.log1p(np.column_stack(sizes)).astype(np.float32)
+        return cls(terms, shares.pruned(_TAGS_PER_TERM), logarithms, name_keys(tags))
+
+    def extended(self, more: "Likeness") -> "Likeness":
+        """With further tags, which are numbered after these."""
+        shares = Rows(more.shares.offsets, more.shares.columns + len(self.keys), more.shares.values)
+        return Likeness(
+            *merge_keyed(self.terms, self.shares, more.terms, shares),
+            np.concatenate([self.sizes, more.sizes]),
+            np.concatenate([self.keys, more.keys]),
+        )
 
     def matches(self, counts: Rows) -> tuple[np.ndarray, ...]:
         """Each match's document, tag, kind (stem or piece), share and prominence in the text."""
@@ -42,7 +53,7 @@ class Likeness(Struct):
         return (
             counts.owners()[found].repeat(lengths),
             self.shares.columns[places],
-            (counts.columns[found] & 1).repeat(lengths),
+            kind_of(counts.columns[found]).repeat(lengths),
             self.shares.values[places],
             (tf / (tf + 4)).repeat(lengths),
         )

@@ -3,9 +3,19 @@
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import best_per_row, group, run_starts, scramble
-from graffiti_ray.models.blend.candidates import Question
-from graffiti_ray.models.blend.history import AFTER, BEFORE, INSIDE, History
+from graffiti_ray.arrays import (
+    best_per_row,
+    group,
+    offsets_of,
+    pair,
+    pick,
+    run_starts,
+    scramble,
+    unpair,
+)
+from graffiti_ray.models.blend.events import AFTER, BEFORE, INSIDE
+from graffiti_ray.models.blend.history import History
+from graffiti_ray.models.blend.queries import Features, QueryBatch
 from graffiti_ray.models.blend.vectors import STEM, Frequencies, term_ids
 from graffiti_ray.text.lexicon import CAPITAL, IDEOGRAPH, INNER_CAPITAL, LINKED, NUMBER, STOP, WORD
 from graffiti_ray.text.spans import ALL_STEMMED
@@ -14,6 +24,7 @@ from graffiti_ray.text.tokens import URL
 NEW_SLOTS = 12
 _FIELD_WEIGHTS = np.array([1.5, 3.0, 1.0])
 _SIZE_WEIGHTS = np.array([1.0, 0.75, 0.3])
+_ROLES = np.array([INSIDE, INSIDE, BEFORE, AFTER])[:, None, None]
 
 
 class Phrases(Struct):
@@ -23,10 +34,11 @@ class Phrases(Struct):
     start: np.ndarray
     size: np.ndarray
     spans: np.ndarray  # (documents, slots, 2): the tokens that spell it best; empty if none
+    guesses: np.ndarray  # (documents, slots), falling
 
 
-def find_phrases(question: Question, frequencies: Frequencies) -> Phrases:
-    tokens, spans, mentions = question.batch.tokens, question.batch.spans, question.mentions
+def find_phrases(queries: QueryBatch, frequencies: Frequencies) -> Phrases:
+    tokens, spans, mentions = queries.batch.tokens, queries.batch.spans, queries.mentions
     lexicon, follows = tokens.lexicon, tokens.follows
     shape = lexicon.shape[tokens.word]
     capital = shape & (CAPITAL | INNER_CAPITAL) > 0
@@ -43,18 +55,22 @@ def find_phrases(question: Question, frequencies: Frequencies) -> Phrases:
     start, more = usable.T.nonzero()
     last = start + more
 
-    idf = frequencies.idf(frequencies.count(term_ids(spans.keys[ALL_STEMMED, 0], STEM)) + 1)
-    worth = idf * (1 + 0.5 * capital)
-    bound = np.zeros(len(shape) + 1, bool)
+    # A first guess, for each occurrence: rare words, in prominent places, and not part of a name.
+    idf = frequencies.idf(frequencies.count(term_ids(lexicon.stem, STEM)) + 1)
+    worth = idf[tokens.word] * (1 + 0.5 * capital)
+    bound = np.zeros(len(shape) + 1, bool)  # to the word before, by a link or by capitals
     bound[1:-1] = follows[1:] & ((shape[1:] & LINKED > 0) | capital[1:] & capital[:-1])
     weights = (worth[start] + worth[last]) * _FIELD_WEIGHTS[tokens.field[start]]
     weights *= _SIZE_WEIGHTS[more] * (1 + 0.7 * ((more > 0) & bound[last] & bound[start + 1]))
     weights *= (1 - 0.3 * bound[start]) * (1 - 0.3 * bound[last + 1])
     weights *= 1 + 10 / (tokens.position[start] + 10)
     weights *= 1 - 0.3 * (shape[start] & IDEOGRAPH > 0)
-    keys = tokens.document[start] << 48 | scramble(spans.keys[ALL_STEMMED, more, start], 48)
-    keys, phrase = group(keys)
-    best, ranks = best_per_row(keys >> 48, np.bincount(phrase, weights), NEW_SLOTS)
+    hashes = scramble(spans.keys[ALL_STEMMED, more, start], 32)
+    keys, phrase = group(pair(tokens.document[start], hashes))
+    documents, sums = unpair(keys)[0], np.bincount(phrase, weights)
+    best, ranks = best_per_row(documents, sums, NEW_SLOTS)
+    guesses = np.zeros((tokens.documents, NEW_SLOTS), np.float32)
+    guesses[documents[best], ranks] = sums[best]
     slots = np.full(len(keys), -1)
     slots[best] = ranks
     kept = (slots[phrase] >= 0).nonzero()[0]
@@ -65,37 +81,36 @@ def find_phrases(question: Question, frequencies: Frequencies) -> Phrases:
     first = order[run_starts(phrase[kept][order])]
     spelled = np.zeros((tokens.documents, NEW_SLOTS, 2), np.int64)
     spelled[tokens.document[start[first]], slot[first]] = np.array([start, start + size]).T[first]
-    return Phrases(slot, start, size, spelled)
+    return Phrases(slot, start, size, spelled, guesses)
 
 
 def phrase_features(
-    question: Question, phrases: Phrases, history: History, frequencies: Frequencies
-) -> np.ndarray:
-    """(features, documents, slots): how common a phrase is, and how its words did in tags."""
-    tokens, keys = question.batch.tokens, question.batch.spans.keys[ALL_STEMMED]
-    rows, slots = phrases.spans[:, :, 1].nonzero()
-    start, stop = phrases.spans[rows, slots].T
-    after = np.minimum(stop, len(tokens.word) - 1)
-    words = term_ids(keys[0, np.array([start, stop - 1, start - 1, after])], STEM)
-    phrase = term_ids(keys[stop - start - 1, start], STEM)
-    roles = words | np.array([[INSIDE], [INSIDE], [BEFORE], [AFTER]])
-    counts = history.words.count(np.vstack([words, roles, phrase]), question.horizons[rows])
-    rates = np.sqrt(counts[4:8] / (counts[:4] + 3))
-    rates[2:] *= np.array([tokens.follows[start], tokens.follows[after] & (after == stop)])
+    queries: QueryBatch, phrases: Phrases, history: History, frequencies: Frequencies
+) -> Features:
+    """How common a phrase is, and how its words did in earlier tags."""
+    tokens, keys = queries.batch.tokens, queries.batch.spans.keys[ALL_STEMMED]
+    start, stop = phrases.spans.transpose(2, 0, 1)
+    # Its first and last word, those before and after it, and the whole phrase.
+    whole = (stop - start - 1) * len(tokens.word) + start
+    terms = term_ids(pick(keys.ravel(), np.array([start, stop - 1, start - 1, stop, whole])), STEM)
+    logged = np.concatenate([terms, terms[:4] | _ROLES])
+    counts = history.words.count(logged, queries.cutoffs[:, None])
+    if queries.own.max() >= 0:
+        counts -= history.words.has(logged, queries.own[:, None])
+    rates = np.sqrt(counts[5:] / (counts[:4] + 3))
+    rates[2:] *= np.concatenate([tokens.follows, [False]])[phrases.spans.transpose(2, 0, 1)]
+    earlier = counts[[0, 1, 4]]
     # Only common words are told apart here, since this count knows the examples' future.
-    share = frequencies.count(words[:2]) / (frequencies.documents + 100)
-    letters = tokens.lexicon.length[tokens.word].cumsum()
-    length = letters[stop - 1] - letters[start] + tokens.lexicon.length[tokens.word[start]]
-    values = np.vstack(
-        [
-            np.log1p(counts[[0, 1, 8]]),
-            counts[[0, 1, 8]] == 0,
-            rates,
-            np.log(np.maximum(share, 0.03) / 0.03),
-            np.log1p([stop - start, length]),
-            np.log1p(slots),
-        ]
-    )
-    features = np.zeros((len(values), tokens.documents, NEW_SLOTS), np.float32)
-    features[:, rows, slots] = values
-    return features
+    share = frequencies.count(terms[:2]) / (frequencies.documents + 100)
+    letters = offsets_of(tokens.lexicon.length[tokens.word])
+    return {
+        "examples with its first word, last word and all": np.log1p(earlier),
+        "none such": earlier == 0,
+        "how often those words lay in, in, before and after a hit": rates,
+        "how common its first and last word are": np.log(np.maximum(share, 0.03) / 0.03),
+        "words": np.log1p(stop - start),
+        "letters": np.log1p(letters[stop] - letters[start]),
+        "rank": np.log1p(np.arange(NEW_SLOTS))[None],
+        "first guess": np.log1p(phrases.guesses),
+        "first guess beside the best": phrases.guesses / (phrases.guesses[:, :1] + 1),
+    }

@@ -1,6 +1,7 @@
 """Divide a large collection into overlapping blocks by topic, and find a document's block."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -17,16 +18,17 @@ _ROUNDS = 12
 class Router(Struct):
     terms: np.ndarray
     centroids: np.ndarray  # (terms, blocks)
-    handicaps: np.ndarray  # they keep the blocks equally popular
+    biases: np.ndarray  # taken off the affinities, to keep the blocks equally popular
 
     def route(self, vectors: Rows) -> np.ndarray:
-        blocks = np.zeros(len(vectors), np.int64)
-        for row in range(len(vectors) if len(self.handicaps) > 1 else 0):
-            terms, values = vectors.row(row)
-            found, places = find(self.terms, terms)
-            affinity = (self.centroids[places] * values[found, None]).sum(axis=0)
-            blocks[row] = (affinity - self.handicaps).argmax()
-        return blocks
+        """Each document's block."""
+        if len(self.biases) == 1:
+            return np.zeros(len(vectors), np.int64)
+        found, places = find(self.terms, vectors.columns)
+        products = self.centroids[places] * vectors.values[found, None]
+        bounds = found.searchsorted(vectors.offsets).tolist()
+        affinity = [products[start:stop].sum(axis=0) for start, stop in pairwise(bounds)]
+        return (np.reshape(affinity, (-1, len(self.biases))) - self.biases).argmax(axis=1)
 
 
 def divide(vectors: Rows) -> tuple[Router, list[np.ndarray]]:
@@ -47,24 +49,24 @@ def divide(vectors: Rows) -> tuple[Router, list[np.ndarray]]:
         centroids = sampled.T @ np.eye(blocks, dtype=np.float32)[homes]
         centroids /= np.linalg.norm(centroids, axis=0) + 1e-9
         affinity = sampled @ centroids
-        homes = (affinity - _handicaps(affinity)).argmax(axis=1)
+        homes = (affinity - _biases(affinity)).argmax(axis=1)
     affinity = matrix @ centroids
-    handicaps = _handicaps(affinity)
+    biases = _biases(affinity)
     size = min(BLOCK_SIZE, math.ceil(count * 1.5 / blocks))
     # Of equally fitting examples the newest go in.
-    order = np.argsort(_leads(affinity - handicaps), axis=0, kind="stable")
-    return Router(terms, centroids, handicaps), list(np.sort(order[-size:].T))
+    order = np.argsort(_margins(affinity - biases), axis=0, kind="stable")
+    return Router(terms, centroids, biases), list(np.sort(order[-size:].T))
 
 
-def _leads(affinity: np.ndarray) -> np.ndarray:
+def _margins(affinity: np.ndarray) -> np.ndarray:
     """By how much each block beats the best of the others."""
     second, best = np.partition(affinity, -2, axis=1)[:, -2:].T[:, :, None]
     return affinity - np.where(affinity == best, second, best)
 
 
-def _handicaps(affinity: np.ndarray) -> np.ndarray:
+def _biases(affinity: np.ndarray) -> np.ndarray:
     blocks = affinity.shape[1]
-    handicaps = np.zeros(blocks, np.float32)
+    biases = np.zeros(blocks, np.float32)
     for _ in range(8):
-        handicaps += 0.6 * np.quantile(_leads(affinity - handicaps), 1 - 1 / blocks, axis=0)
-    return handicaps
+        biases += 0.6 * np.quantile(_margins(affinity - biases), 1 - 1 / blocks, axis=0)
+    return biases

@@ -1,103 +1,93 @@
-"""Run every scorer on a batch, and lay their findings out as one table for the network."""
+"""Run every scorer on a batch, and lay their findings out as one table for the network.
+
+To add a scorer, write a function that gives named features, list it in `Scorers.describe`, and
+make the prior again (`benchmarks.make_prior`). One that also proposes tags goes in `votes.py`.
+"""
 
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, largest
 from graffiti_ray.models.batch import Batch
-from graffiti_ray.models.blend import features
 from graffiti_ray.models.blend.candidates import (
     KNOWN_SLOTS,
-    Neighbours,
-    Question,
-    find_candidates,
+    Candidates,
+    choose_candidates,
+    vote_features,
 )
+from graffiti_ray.models.blend.features import document_features, ridge_features, tag_features
 from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.likeness import Likeness
+from graffiti_ray.models.blend.occurrences import SLOTS, occurrence_features
 from graffiti_ray.models.blend.phrases import find_phrases, phrase_features
-from graffiti_ray.models.blend.ridge import Block
-from graffiti_ray.models.blend.routing import Router
+from graffiti_ray.models.blend.queries import Features, Neighbours, QueryBatch
+from graffiti_ray.models.blend.search import Search
 from graffiti_ray.models.blend.vectors import Frequencies, count_terms
+from graffiti_ray.models.blend.votes import collect_votes
 from graffiti_ray.models.names import Mentions
 
-_NEIGHBOURS = 40
 KNOWN, NEW_ONES, ALL = slice(0, KNOWN_SLOTS), slice(KNOWN_SLOTS, None), slice(None)
 
 
-class Findings(Struct):
+class FeatureTable(Struct):
     """Each document has the same slots: first for known tags, then for new ones."""
 
     table: np.ndarray  # (documents, slots, features)
+    columns: dict[str, slice]  # each scorer's features
     filled: np.ndarray  # (documents, slots)
     tags: np.ndarray  # (documents, known slots)
     spans: np.ndarray  # (documents, new slots, 2)
-    columns: dict[str, slice]  # each scorer's features
+    candidates: Candidates
+    neighbours: Neighbours
 
 
 class Scorers(Struct):
     frequencies: Frequencies
     history: History
     likeness: Likeness
-    router: Router
 
-    def ask(self, batch: Batch, horizons: np.ndarray | None = None) -> Question:
-        if horizons is None:
-            horizons = np.full(len(batch), len(self.history.labels))
+    def vectorize(self, batch: Batch, cutoffs: np.ndarray | None = None) -> QueryBatch:
+        if cutoffs is None:
+            cutoffs = np.full(len(batch), len(self.history.labels))
         counts, found = count_terms(batch.tokens), batch.mentions
-        at = self.history.known(found.tag, horizons[batch.tokens.document[found.start]])
+        at = self.history.known(found.tag, cutoffs[batch.tokens.document[found.start]])
         mentions = Mentions(found.start[at], found.size[at], found.tag[at], found.closeness[at])
         own = np.full(len(batch), -1) if batch.own is None else batch.own
-        return Question(batch, counts, self.frequencies.weigh(counts), horizons, own, mentions)
+        return QueryBatch(batch, counts, self.frequencies.weigh(counts), cutoffs, own, mentions)
 
-    def examine(self, question: Question, blocks: list[Block]) -> Findings:
-        horizons, history = question.horizons, self.history
-        searches = self.search(question.vectors, blocks)
-        neighbours = nearest(searches, horizons, question.own)
-        candidates = find_candidates(question, neighbours, history, self.likeness)
-        tags = candidates.tags
-        ridge = np.empty(tags.shape, np.float32)
-        for block, rows, similarities in searches:
-            ridge[rows] = block.scores(similarities, tags[rows], horizons[rows], question.own[rows])
-        phrases = find_phrases(question, self.frequencies)
-        known = {
-            "ridge": features.ridge_features(ridge),
-            **{name: features.score_features(votes) for name, votes in candidates.votes.items()},
-            **features.tag_features(tags, horizons, history, self.likeness),
+    def describe(self, queries: QueryBatch, search: Search) -> FeatureTable:
+        history, neighbours = self.history, search.neighbours()
+        votes = collect_votes(queries, neighbours, history, self.likeness)
+        candidates = choose_candidates(votes, queries.cutoffs, history)
+        tags, phrases = candidates.tags, find_phrases(queries, self.frequencies)
+        of_known = {
+            "ridge": ridge_features(search.ridge_scores(tags)),
+            **vote_features(candidates.tally),
+            **tag_features(queries, tags, history, self.likeness),
         }
-        parts = [
-            *((name, KNOWN, part) for name, part in known.items()),
-            ("phrases", NEW_ONES, phrase_features(question, phrases, history, self.frequencies)),
-            ("occurrences", ALL, features.occurrence_features(question, tags, phrases)),
-            ("document", ALL, features.document_features(question, neighbours, history)),
-        ]
-        width = sum(len(part) for _, _, part in parts)
-        table = np.zeros((len(tags), features.SLOTS, width), np.float32)
-        columns, start = {}, 0
-        for name, slots, part in parts:
-            columns[name] = slice(start, start := start + len(part))
-            table[:, slots, columns[name]] = part.transpose(1, 2, 0)
-        filled = np.hstack([tags >= 0, phrases.spans[:, :, 1] > 0])
-        return Findings(table, filled, tags, phrases.spans, columns)
-
-    def search(
-        self, vectors: Rows, blocks: list[Block]
-    ) -> list[tuple[Block, np.ndarray, np.ndarray]]:
-        """The blocks in use, each with its documents and their similarities to its members."""
-        homes = self.router.route(vectors) if len(blocks) > 1 else np.zeros(len(vectors), np.int64)
-        rows = {home: (homes == home).nonzero()[0] for home in sorted(set(homes.tolist()))}
-        return [(blocks[h], at, blocks[h].similarities(vectors, at)) for h, at in rows.items()]
+        of_new = {"phrases": phrase_features(queries, phrases, history, self.frequencies)}
+        of_all = {
+            "occurrences": occurrence_features(queries, tags, phrases),
+            "document": document_features(queries, neighbours, history),
+        }
+        table, columns = _lay_out(len(tags), [(KNOWN, of_known), (NEW_ONES, of_new), (ALL, of_all)])
+        filled = np.concatenate([tags >= 0, phrases.spans[:, :, 1] > 0], axis=1)
+        return FeatureTable(table, columns, filled, tags, phrases.spans, candidates, neighbours)
 
 
-def nearest(
-    searches: list[tuple[Block, np.ndarray, np.ndarray]], horizons: np.ndarray, own: np.ndarray
-) -> Neighbours:
-    shape = (len(horizons), _NEIGHBOURS)
-    neighbours = Neighbours(np.zeros(shape, np.int64), np.zeros(shape))
-    for block, rows, similarities in searches:
-        visible = block.members.searchsorted(horizons[rows]).tolist()
-        for row, similarity, count in zip(rows.tolist(), similarities, visible, strict=True):
-            best = largest(similarity[:count], _NEIGHBOURS + 1)
-            best = best[block.members[best] != own[row]][:_NEIGHBOURS]
-            neighbours.examples[row, : len(best)] = block.members[best]
-            neighbours.similarities[row, : len(best)] = similarity[best]
-    return neighbours
+def _lay_out(
+    documents: int, groups: list[tuple[slice, dict[str, Features]]]
+) -> tuple[np.ndarray, dict[str, slice]]:
+    """The table, with 0 in the slots that a scorer does not describe, and each scorer's columns."""
+    places, columns, width = [], {}, 0
+    for slots, scorers in groups:
+        for scorer, features in scorers.items():
+            first = width
+            for values in features.values():
+                start, width = width, width + (len(values) if values.ndim == 3 else 1)
+                places.append((start, width, slots, values))
+            columns[scorer] = slice(first, width)
+    table = np.zeros((documents, width, SLOTS), np.float32)
+    by_feature = table.transpose(1, 0, 2)
+    for start, stop, slots, values in places:
+        by_feature[start:stop, :, slots] = values
+    return table.transpose(0, 2, 1), columns

@@ -8,15 +8,22 @@ from msgspec import Struct, structs
 
 from graffiti_ray.arrays import Rows, distinct
 from graffiti_ray.models.batch import Batch, Examples
-from graffiti_ray.models.blend.history import Events, History
+from graffiti_ray.models.blend.backtest import Plan, backtest_block
+from graffiti_ray.models.blend.events import EventLog, Events
+from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.likeness import Likeness
+from graffiti_ray.models.blend.model import BlendModel
 from graffiti_ray.models.blend.network import Network
-from graffiti_ray.models.blend.rehearsal import Plan, rehearse_block
-from graffiti_ray.models.blend.routing import divide
+from graffiti_ray.models.blend.rejections import RejectionIndex, Rejections
+from graffiti_ray.models.blend.ridge import Block
+from graffiti_ray.models.blend.routing import Router, divide
 from graffiti_ray.models.blend.scorers import KNOWN, Scorers
-from graffiti_ray.models.blend.tuning import Lessons, Prior, tune
+from graffiti_ray.models.blend.search import Ridges
+from graffiti_ray.models.blend.tuning import Prior, TrainingRows, tune
 from graffiti_ray.models.blend.vectors import Frequencies, count_terms
-from graffiti_ray.models.corpus import Pool
+from graffiti_ray.models.blend.votes import WORD_VOTERS
+from graffiti_ray.models.papers.calibration import logistic
+from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import Prepared
 from graffiti_ray.text.tokens import Texts
 
@@ -32,11 +39,14 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     return function(*arguments)
 
 
-class Survey(Struct):
+class Counted(Struct):
+    """What one reading of every document gives."""
+
     scorers: Scorers
+    router: Router
     vectors: Rows
     members: list[np.ndarray]  # of each block
-    glued: np.ndarray
+    glued: np.ndarray  # tags that a text wrote as separate words
 
 
 def read_examples(examples: Examples, chunk: slice) -> tuple[Rows, Events]:
@@ -46,11 +56,11 @@ def read_examples(examples: Examples, chunk: slice) -> tuple[Rows, Events]:
     return counts, Events.of(batch, counts, labels, chunk.start)
 
 
-def read_untagged(texts: Texts, chunk: slice) -> Rows:
+def count_chunk(texts: Texts, chunk: slice) -> Rows:
     return count_terms(texts.select(chunk).tokens())
 
 
-def survey(prepared: Prepared, shared_examples: Any, pool: Pool) -> Survey:
+def count_examples(prepared: Prepared, shared_examples: Any, pool: Pool) -> Counted:
     """Read every document once, and set up the scorers that only count."""
     examples = prepared.examples
     chunks = list(examples.texts.chunks(4096, _WORDS_PER_TASK)) or [slice(0, 0)]
@@ -58,64 +68,82 @@ def survey(prepared: Prepared, shared_examples: Any, pool: Pool) -> Survey:
     untagged = prepared.untagged.select(slice(-_MOST_UNTAGGED, None))
     if len(untagged):
         shared = pool.share(untagged)
-        calls += [
-            (read_untagged, shared, chunk) for chunk in untagged.chunks(4096, _WORDS_PER_TASK)
-        ]
+        calls += [(count_chunk, shared, chunk) for chunk in untagged.chunks(4096, _WORDS_PER_TASK)]
     results = pool.map(call, calls)
     counts, events = map(list, zip(*results[: len(chunks)], strict=True))
     frequencies = Frequencies.of(counts + results[len(chunks) :])
-    vectors = Rows.stack([frequencies.weigh(part) for part in counts])
+    vectors = Rows.stack(
+        [frequencies.without_rare_terms(frequencies.weigh(part)) for part in counts]
+    )
     del results, counts
+    tags = EventLog.of([part.tags for part in events])
+    words = EventLog.of([part.words for part in events])
     fixed = prepared.uris is not None
-    history = History.of(events, examples.labels, len(prepared.tags), fixed, prepared.dated)
+    history = History.of(examples.labels, tags, words, len(prepared.tags), fixed, prepared.dated)
     likeness = Likeness.of(prepared.tags, prepared.language, frequencies)
     router, members = divide(vectors)
     glued = distinct(np.concatenate([part.glued for part in events]))
-    return Survey(Scorers(frequencies, history, likeness, router), vectors, members, glued)
+    return Counted(Scorers(frequencies, history, likeness), router, vectors, members, glued)
 
 
-def block_calls(surveyed: Survey, plan: Plan, shared_examples: Any, pool: Pool) -> list[Call]:
-    """Each gives a block and its lessons."""
-    scorers, vectors = surveyed.scorers, surveyed.vectors
-    homes = scorers.router.route(vectors.select(plan.examples))
-    shared = pool.share(scorers)
+def block_calls(counted: Counted, plan: Plan, shared_examples: Any, pool: Pool) -> list[Call]:
+    """Each gives a block and its training rows."""
+    vectors, scorers = counted.vectors, pool.share(counted.scorers)
+    homes = counted.router.route(vectors.select(plan.examples))
     return [
         (
-            rehearse_block,
+            backtest_block,
             shared_examples,
-            shared,
+            scorers,
             rows,
             vectors.select(rows),
             plan.select(homes == n),
         )
-        for n, rows in enumerate(surveyed.members)
+        for n, rows in enumerate(counted.members)
     ]
 
 
 def adapt_network(
-    lessons: list[Lessons], examples: Examples, pool: Pool
+    rows: list[TrainingRows], examples: Examples, yes: float, pool: Pool
 ) -> tuple[Network, np.ndarray]:
-    """The network; and for each tag its uses in plain lessons, and how many made the top five."""
+    """The network; and for each tag its uses in plain rows, and how many of them scored `yes`."""
     prior, tag_count = Prior.shipped(), examples.names.tag_count
-    if not lessons:
+    if not rows:
         return prior.for_raw_features(prior.network), np.zeros((tag_count, 2), np.int32)
-    shared = pool.share(lessons)
-    results = pool.map(_adapt_once, [(prior, shared, seed) for seed in range(_RUNS)])
+    shared = pool.share(rows)
+    results = pool.map(_adapt_once, [(prior, shared, seed, yes) for seed in range(_RUNS)])
     # Short runs from one start end close together, and their mean beats each of them.
     runs = zip(*(structs.astuple(network) for network, _ in results), strict=True)
     network = Network(*(np.mean(weights, axis=0) for weights in runs))
-    plain = np.concatenate([part.examples[part.plain] for part in lessons])
+    plain = np.concatenate([part.examples[part.plain] for part in rows])
     counted = (examples.labels.select(plain).columns, np.concatenate([f for _, f in results]))
     held_out = np.column_stack([np.bincount(tags, minlength=tag_count) for tags in counted])
     return network, held_out.astype(np.int32)
 
 
-def _adapt_once(prior: Prior, lessons: list[Lessons], seed: int) -> tuple[Network, np.ndarray]:
-    """Also gives the right tags in the top five, for this run's share of the lessons."""
-    network = tune(prior, Lessons.join(lessons), seed)
+def _adapt_once(
+    prior: Prior, rows: list[TrainingRows], seed: int, yes: float
+) -> tuple[Network, np.ndarray]:
+    """Also gives the right tags that scored `yes`, for this run's share of the rows."""
+    network = tune(prior, TrainingRows.join(rows), seed)
     found = [np.zeros(0, np.int64)]
-    for part in lessons[seed::_RUNS]:
-        logits = network.logits(part.table.astype(np.float32), part.filled)
-        ranks = np.where(part.filled, -logits, np.inf).argsort(axis=1).argsort(axis=1)
-        found.append(part.tags[((ranks < 5) & part.right & part.plain[:, None])[:, KNOWN]])
+    for part in rows[seed::_RUNS]:
+        sure = logistic(network.logits(part.table.astype(np.float32), part.filled)) >= yes
+        found.append(part.tags[(sure & part.right & part.plain[:, None])[:, KNOWN]])
     return network, np.concatenate(found)
+
+
+def assemble(
+    prepared: Prepared, counted: Counted, blocks: list[Block], network: Network
+) -> BlendModel:
+    """The model for serving, which needs less of the words' history than the backtest did."""
+    scorers, rejected = counted.scorers, prepared.rejected
+    history = structs.replace(scorers.history, words=scorers.history.words.shortened(WORD_VOTERS))
+    indexes = []
+    if rejected.tags:
+        counts = (count_chunk(rejected.texts, chunk) for chunk in rejected.texts.chunks())
+        vectors = Rows.stack([scorers.frequencies.weigh(part) for part in counts])
+        serials = np.zeros(len(vectors), np.int64)
+        indexes = [RejectionIndex.of(Rejections.of(rejected.keys, serials, vectors, rejected.tags))]
+    ridges = Ridges(blocks, counted.router)
+    return BlendModel(structs.replace(scorers, history=history), ridges, network, indexes)

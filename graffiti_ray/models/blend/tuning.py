@@ -9,13 +9,13 @@ from graffiti_ray.models import storage
 from graffiti_ray.models.blend.network import Network
 from graffiti_ray.models.papers.calibration import logistic
 
-PRIOR_DIRECTORY = Path(__file__).with_name("prior")
+PRIOR_FILE = Path(__file__).with_name("prior.bin")
 _DOCUMENTS_PER_STEP = 16
 _EPOCHS = 2
 _RATE = 1.5e-3
 
 
-class Lessons(Struct):
+class TrainingRows(Struct):
     """Examples as the scorers saw them from the past, with the answers."""
 
     table: np.ndarray  # (documents, slots, features)
@@ -25,8 +25,11 @@ class Lessons(Struct):
     examples: np.ndarray
     plain: np.ndarray  # shown in full, and with no tag given
 
+    def select(self, rows: np.ndarray) -> "TrainingRows":
+        return TrainingRows(*(array[rows] for array in structs.astuple(self)))
+
     @classmethod
-    def join(cls, parts: list["Lessons"]) -> "Lessons":
+    def join(cls, parts: list["TrainingRows"]) -> "TrainingRows":
         return cls(*map(np.concatenate, zip(*map(structs.astuple, parts), strict=True)))
 
 
@@ -39,7 +42,7 @@ class Prior(Struct):
 
     @classmethod
     def shipped(cls) -> "Prior":
-        return storage.load(cls, PRIOR_DIRECTORY)
+        return storage.read(cls, PRIOR_FILE)
 
     def for_raw_features(self, network: Network) -> Network:
         first = network.first / self.deviation[:, None]
@@ -85,19 +88,19 @@ def gradients(
 
 
 def descend(
-    prior: Prior, lessons: Lessons, order: np.ndarray, rate: float, decay: float = 0.0
+    prior: Prior, rows: TrainingRows, order: np.ndarray, rate: float, decay: float = 0.0
 ) -> Network:
-    """Adam over the lessons in this order, with a rate that rises briefly and then falls to 0."""
+    """Adam over the rows in this order, with a rate that rises briefly and then falls to 0."""
     weights = [np.array(array) for array in structs.astuple(prior.network)]
     network = Network(*weights)
     means, squares = ([np.zeros_like(array) for array in weights] for _ in range(2))
     steps = -(-len(order) // _DOCUMENTS_PER_STEP)
     for step in range(steps):
-        rows = order[step * _DOCUMENTS_PER_STEP : (step + 1) * _DOCUMENTS_PER_STEP]
-        table = lessons.table[rows].astype(np.float32, copy=False)
+        chosen = order[step * _DOCUMENTS_PER_STEP : (step + 1) * _DOCUMENTS_PER_STEP]
+        table = rows.table[chosen].astype(np.float32, copy=False)
         table -= prior.mean
         table /= prior.deviation
-        slopes = gradients(network, table, lessons.filled[rows], lessons.right[rows])
+        slopes = gradients(network, table, rows.filled[chosen], rows.right[chosen])
         pace = rate * min(1, (step + 1) / 20) * (1 - step / steps)
         unbiased = pace * (1 - 0.99 ** (step + 1)) ** 0.5 / (1 - 0.9 ** (step + 1))
         for weight, slope, mean, square in zip(weights, slopes, means, squares, strict=True):
@@ -110,8 +113,8 @@ def descend(
     return network
 
 
-def tune(prior: Prior, lessons: Lessons, seed: int) -> Network:
+def tune(prior: Prior, rows: TrainingRows, seed: int) -> Network:
     """The prior, adapted to one collection and ready for raw features."""
     rng = np.random.default_rng(seed)
-    order = np.concatenate([rng.permutation(len(lessons.table)) for _ in range(_EPOCHS)])
-    return prior.for_raw_features(descend(prior, lessons, order, _RATE))
+    order = np.concatenate([rng.permutation(len(rows.table)) for _ in range(_EPOCHS)])
+    return prior.for_raw_features(descend(prior, rows, order, _RATE))

@@ -1,24 +1,40 @@
-"""Documents as TF-IDF vectors of stems, word pieces, word pairs and sites."""
+"""Documents as TF-IDF vectors of stems, word pieces, word pairs and sites.
+
+A term is a number of 31 bits: a hash (29 bits), then its kind (2 bits).
+"""
 
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, best_per_row, run_starts, scramble
+from graffiti_ray.arrays import Rows, best_per_row, find, narrowed, run_starts, scramble
 from graffiti_ray.text.lexicon import SITE_WORD, STOP
 from graffiti_ray.text.tokens import TEXT, Tokens
 
-STEM, PIECE, PAIR, SITE = range(4)  # a term's two lowest bits
+STEM, PIECE, PAIR, SITE = range(4)  # the kinds of term
+TERM_BITS, _KIND_BITS, _WEIGHT_BITS = 31, 2, 8
 _KIND_WEIGHTS = np.array([1.0, 0.45, 0.75, 1.0], np.float32)
+_RARE_WEIGHTS = _KIND_WEIGHTS * np.array([0.5, 0.5, 0, 0.5], np.float32)  # in one document at most
 _FIELD_WEIGHTS = np.array([10, 32, 8])  # in eighths
 _LEAD_BONUS = 8  # in eighths, for the text's first word; it fades from there
 _STOP_WEIGHT = 0.4
 _MOST_TERMS = 180
 _COMMONEST = 0.3  # a term in more of the documents says little and costs much
+_CHEAP_DOCUMENTS = 200  # a term in no more than these costs little
 _SPACE = np.uint64(0xA0761D6478BD642F)
 
 
 def term_ids(hashes: np.ndarray, kind: int | np.ndarray) -> np.ndarray:
-    return scramble(hashes, 29) << 2 | kind
+    return scramble(hashes, TERM_BITS - _KIND_BITS) << _KIND_BITS | kind
+
+
+def kind_of(terms: np.ndarray) -> np.ndarray:
+    return terms & ((1 << _KIND_BITS) - 1)
+
+
+def is_whole(terms: np.ndarray) -> np.ndarray:
+    """Stems and sites, as against pieces and pairs."""
+    kinds = kind_of(terms)
+    return (kinds == STEM) | (kinds == SITE)
 
 
 def find_terms(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
@@ -29,60 +45,72 @@ def find_terms(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     pieces = lexicon.pieces.take(word, axis=0).ravel()
     has_piece = pieces.nonzero()[0]
     pairs = (tokens.follows[1:] & ~(slight[1:] | slight[:-1] | stop[1:] & stop[:-1])).nonzero()[0]
-    terms = [
-        term_ids(stems, (lexicon.kind[word] == SITE_WORD) * SITE),
-        term_ids(pieces[has_piece], PIECE),
-        term_ids(stems[pairs] * _SPACE + stems[pairs + 1], PAIR),
-    ]
-    return np.concatenate(terms), np.concatenate([np.arange(len(word)), has_piece // 3, pairs])
+    hashes = np.concatenate([stems, pieces[has_piece], stems[pairs] * _SPACE + stems[pairs + 1]])
+    kinds = np.array([STEM, PIECE, PAIR]).repeat([len(word), len(has_piece), len(pairs)])
+    kinds[(lexicon.kind[word] == SITE_WORD).nonzero()] = SITE
+    return term_ids(hashes, kinds), np.concatenate([np.arange(len(word)), has_piece // 3, pairs])
 
 
 def count_terms(tokens: Tokens) -> Rows:
-    """Documents by terms. A word counts for more in the title and early in the text."""
+    """Documents by terms. A word counts for more in the title and early in the text.
+
+    One sort does it, of numbers laid out as: document, term (31 bits), weight (8 bits).
+    """
     terms, at = find_terms(tokens)
     lead = (tokens.field == TEXT) * (_LEAD_BONUS * 30 // (tokens.position + 30))
     weights = _FIELD_WEIGHTS[tokens.field] + lead
     stop = tokens.lexicon.shape[tokens.word] & STOP > 0
     weights[stop] = weights[stop] * _STOP_WEIGHT
-    packed = (tokens.document << 39 | weights)[at] | terms << 8
+    packed = (tokens.document << TERM_BITS + _WEIGHT_BITS | weights)[at] | terms << _WEIGHT_BITS
     packed.sort()
-    starts = run_starts(packed >> 8).nonzero()[0]
-    counts = np.add.reduceat(packed & 0xFF, starts) / 8
-    pairs = packed[starts] >> 8
-    return Rows.of(pairs >> 31, pairs & 0x7FFFFFFF, counts, tokens.documents)
+    cells = packed >> _WEIGHT_BITS
+    starts = run_starts(cells).nonzero()[0]
+    counts = np.add.reduceat(packed & ((1 << _WEIGHT_BITS) - 1), starts) / 8
+    cells = cells[starts]
+    return Rows.of(cells >> TERM_BITS, cells & ((1 << TERM_BITS) - 1), counts, tokens.documents)
 
 
 class Frequencies(Struct):
-    """In how many documents each term is, untagged ones included. Rare terms may share a count."""
+    """In how many documents each term is, untagged ones included."""
 
     documents: int
-    table: np.ndarray
+    terms: np.ndarray  # sorted: those in two documents or more
+    counts: np.ndarray
 
     @classmethod
     def of(cls, parts: list[Rows]) -> "Frequencies":
-        entries = sum(len(part.columns) for part in parts)
-        table = np.zeros(1 << min((2 * entries + 50_000).bit_length(), 24), np.int32)
-        for part in parts:
-            np.add.at(table, (part.columns >> 2) & (len(table) - 1), np.int32(1))
-        return cls(sum(map(len, parts)), table.clip(max=0xFFFF).astype(np.uint16))
+        terms, counts = np.unique(np.concatenate([p.columns for p in parts]), return_counts=True)
+        return cls(sum(map(len, parts)), terms[counts > 1], narrowed(counts[counts > 1]))
 
     def count(self, terms: np.ndarray) -> np.ndarray:
-        return self.table.take((terms >> 2) & (len(self.table) - 1)).astype(np.float32)
+        """1 for a term that is in one document or none."""
+        counts = np.ones(terms.size, np.float32)
+        found, places = find(self.terms, terms.astype(self.terms.dtype, copy=False).ravel())
+        counts[found] = self.counts[places]
+        return counts.reshape(terms.shape)
 
     def idf(self, counts: np.ndarray) -> np.ndarray:
         return np.log((self.documents + 3) / (np.minimum(counts, self.documents) + 1))
 
     def weigh(self, counts: Rows) -> Rows:
-        """Vectors of length 1, with only the terms that can link two documents."""
-        found = self.count(counts.columns)
-        values = (
-            np.log1p(counts.values) * self.idf(found) ** 0.75 * _KIND_WEIGHTS[counts.columns & 3]
-        )
-        useful = (found >= 2) & (found <= _COMMONEST * self.documents + 30)
-        kept = useful.nonzero()[0]
+        """Vectors of length 1.
+
+        Rare terms stay in: a text of mostly unknown words is then near to no example, and
+        documents that are learnt later can meet on them.
+        """
+        found, kinds = self.count(counts.columns), kind_of(counts.columns)
+        weights = np.where(found > 1, _KIND_WEIGHTS.take(kinds), _RARE_WEIGHTS.take(kinds))
+        weights *= found <= max(_COMMONEST * self.documents, _CHEAP_DOCUMENTS)
+        values = np.log1p(counts.values) * self.idf(found) ** 0.75 * weights
+        kept = values.nonzero()[0]
         owners = counts.owners()[kept]
         if len(kept) > _MOST_TERMS:
             best = np.sort(best_per_row(owners, values[kept], _MOST_TERMS)[0])
             kept, owners = kept[best], owners[best]
-        lengths = np.sqrt(np.bincount(owners, values[kept] ** 2))
-        return Rows.of(owners, counts.columns[kept], values[kept] / lengths[owners], len(counts))
+        values = values[kept]
+        lengths = np.sqrt(np.bincount(owners, values * values))
+        return Rows.of(owners, counts.columns[kept], values / lengths[owners], len(counts))
+
+    def without_rare_terms(self, vectors: Rows) -> Rows:
+        """The terms that can link two of the counted documents."""
+        return vectors.where(self.count(vectors.columns) > 1)
