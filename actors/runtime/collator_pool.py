@@ -40,12 +40,17 @@ class CollatorPool:
         return ray.put(value)
 
     def map(self, function: Callable[..., Any], tasks: Sequence[tuple]) -> list[Any]:
-        return self._map(function, tasks, None)
+        results = dict(self._run(function, tasks, None))
+        return [results[number] for number in range(len(tasks))]
+
+    def as_completed(self, function: Callable[..., Any], tasks: Sequence[tuple]) -> Iterator[Any]:
+        return (result for _, result in self._run(function, tasks, None))
 
     coordinate = map
 
     def on_head(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self._map(function, [arguments], HEAD)[0]
+        [(_, result)] = self._run(function, [arguments], HEAD)
+        return result
 
     def attempt(self, submit: Submit, numbers: Iterable[int], host: str | None) -> Iterator[Any]:
         """Each task's result as it ends. An ActorPool forgets the tasks of members that die.
@@ -70,20 +75,24 @@ class CollatorPool:
             except TimeoutError:
                 self._insist_on_work()
 
-    def _map(self, function: Callable[..., Any], tasks: Sequence[tuple], host: str | None) -> list:
+    def _run(
+        self, function: Callable[..., Any], tasks: Sequence[tuple], host: str | None
+    ) -> Iterator[tuple[int, Any]]:
+        """Every task's number and result, in as many attempts as that takes."""
+
         def submit(collator: Handle, number: int) -> ray.ObjectRef:
             return collator.run.remote(_numbered, number, function, *tasks[number])
 
-        results: dict[int, Any] = {}
-        failures = 0
-        while left := [number for number in range(len(tasks)) if number not in results]:
+        left, failures = set(range(len(tasks))), 0
+        while left:
             if failures == MOST_FAILURES_IN_A_ROW:
                 raise SharedValueLostError("No Collator lives long enough to answer.")
             time.sleep(failures)
-            answered = dict(self.attempt(submit, left, host))
-            failures = 0 if answered else failures + 1
-            results |= answered
-        return [results[number] for number in range(len(tasks))]
+            failures += 1
+            for number, result in self.attempt(submit, sorted(left), host):
+                left.remove(number)
+                failures = 0
+                yield number, result
 
     def _insist_on_work(self) -> None:
         """A task may outlast the deadline, but only while some member is computing."""

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from graffiti_ray.arrays import offsets_of
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.pieces import Piece
-from graffiti_ray.models.pools import InlinePool, Pool  # noqa: F401
 
 
 class TagRules(Struct):

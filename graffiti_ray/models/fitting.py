@@ -6,7 +6,8 @@ from pathlib import Path
 
 from graffiti_ray.errors import UsageError
 from graffiti_ray.models.corpus import TagRules
-from graffiti_ray.models.parts.training import SharedPiece, train_collection
+from graffiti_ray.models.parts.dividing import SharedPiece
+from graffiti_ray.models.parts.training import train_collection
 from graffiti_ray.models.pieces import PIECE_DOCUMENTS, Piece
 from graffiti_ray.models.pools import InlinePool, Pool, machine_pool
 from graffiti_ray.models.suggestion import Example

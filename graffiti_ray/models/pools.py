@@ -1,12 +1,11 @@
 """Where the heavy steps of training run. No result may depend on the pool or on its size."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from graffiti_ray.errors import GraffitiError
 
 Result = TypeVar("Result")
-Share = Callable[[Any], Any]
 
 
 class SharedValueLostError(GraffitiError):
@@ -32,6 +31,11 @@ class CollectionPool(Pool, Protocol):
     def size(self) -> int:
         """How many tasks run at once."""
 
+    def as_completed(
+        self, function: Callable[..., Result], tasks: Sequence[tuple]
+    ) -> Iterator[Result]:
+        """Like `map`, but each result comes when it is ready."""
+
     def coordinate(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
         """Like `map`, for tasks that use this pool themselves."""
 
@@ -48,7 +52,12 @@ class InlinePool:
         return value
 
     def map(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
-        return self.coordinate(function, tasks)
+        return list(self.as_completed(function, tasks))
+
+    def as_completed(
+        self, function: Callable[..., Result], tasks: Sequence[tuple]
+    ) -> Iterator[Result]:
+        return (function(*task) for task in tasks)
 
     def coordinate(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
         return [function(*task) for task in tasks]
@@ -63,14 +72,17 @@ class ProcessPool(InlinePool):
     def __init__(self, size: int) -> None:
         self.size = size
 
-    def map(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+    def as_completed(
+        self, function: Callable[..., Result], tasks: Sequence[tuple]
+    ) -> Iterator[Result]:
+        """In the order of the tasks."""
         from joblib import Parallel, delayed, parallel_config
 
         if len(tasks) < 2:
-            return self.coordinate(function, tasks)
+            return super().as_completed(function, tasks)
         with parallel_config("loky", inner_max_num_threads=1):
-            parallel = Parallel(self.size, batch_size=1, max_nbytes=None)
-            return parallel(delayed(function)(*task) for task in tasks)
+            parallel = Parallel(self.size, return_as="generator", batch_size=1, max_nbytes=None)
+        return parallel(delayed(function)(*task) for task in tasks)
 
 
 def machine_pool(worth_starting: bool, processes: int | None = None) -> InlinePool:

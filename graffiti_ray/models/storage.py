@@ -5,7 +5,6 @@ The file ends with the JSON's length. There, an array is its start, its type and
 
 import math
 import mmap
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +12,6 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import offsets_of
 from graffiti_ray.errors import StoreError
 
 _ALIGNMENT = 64
@@ -21,22 +19,6 @@ _LENGTH_BYTES = 8
 
 Stored = TypeVar("Stored")
 Buffer = bytes | mmap.mmap
-
-
-class Strings(Struct):
-    """Many strings, of which only the few that are shown get decoded."""
-
-    offsets: np.ndarray
-    utf8: np.ndarray
-
-    @classmethod
-    def of(cls, strings: Sequence[str]) -> "Strings":
-        encoded = [string.encode(errors="replace") for string in strings]
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return cls(offsets_of(lengths), np.frombuffer(b"".join(encoded), np.uint8))
-
-    def __getitem__(self, index: int) -> str:
-        return self.utf8[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
 
 
 def pack(value: Struct) -> list[Any]:
@@ -86,12 +68,3 @@ def map_file(path: Path) -> mmap.mmap:
 
 def read(kind: type[Stored], path: Path) -> Stored:
     return unpack(kind, map_file(path))
-
-
-def load(kind: type[Stored], directory: Path) -> Stored:
-    """From the two files that the shipped prior is kept in."""
-    structure = msgspec.json.encode(
-        msgspec.json.decode((directory / "model.json").read_bytes())["model"]
-    )
-    arrays = (directory / "arrays.bin").read_bytes()
-    return unpack(kind, arrays + structure + len(structure).to_bytes(_LENGTH_BYTES))

@@ -12,6 +12,7 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # How far from 0.5 a score must be for a "yes" or a "no".
     verdict_margin: Annotated[float, Meta(ge=0, le=0.5)] = 0.15
     max_tags: Count = 0  # learn only this many of the commonest tags; 0 for all
+    paper_models: bool = True  # whether graffiti, atr and similar are trained beside the blend
     min_term_documents: Positive = 10
     tag_in: Positive = 9
     tag_out: Count = 6

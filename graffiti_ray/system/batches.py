@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct, msgpack
 
 from graffiti_ray.document import join_text
-from graffiti_ray.models.parts.training import SharedPiece
+from graffiti_ray.models.parts.dividing import SharedPiece
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.suggestion import Example

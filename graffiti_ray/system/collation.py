@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from graffiti_ray.models.corpus import TagRules
-from graffiti_ray.models.parts.training import SharedPiece
+from graffiti_ray.models.parts.dividing import SharedPiece
 from graffiti_ray.store.documents import View, fingerprint, pack_value
 from graffiti_ray.store.environment import pack_id, unpack_id
 from graffiti_ray.store.tag_book import TagBook

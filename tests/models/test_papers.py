@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from graffiti_ray.models.batch import NEW, Batch
 from graffiti_ray.models.papers.calibration import fit_calibration, logistic
-from graffiti_ray.models.papers.training import train_atr, train_term_models
+from graffiti_ray.models.papers.training import train_papers
 from graffiti_ray.models.preparation import prepare
 from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.tokenizer import document_words
@@ -28,10 +28,7 @@ def raw_values(name, examples, text, **options):
     """Tag to raw value, best first."""
     documents = [{"text": t, "tags": tags, "date": "2020-01-01"} for t, tags in examples]
     prepared, chosen = prepare(build_corpus(documents), 0), ModelSettings(**options)
-    if name == "atr":
-        model = train_atr(prepared.examples, chosen)
-    else:
-        model = train_term_models(prepared.examples, chosen)[name == "similar"]
+    model = train_papers(prepared.examples, chosen)[("graffiti", "atr", "similar").index(name)]
     numbered, words = number_words([document_words("", text, None)], prepared.language)
     batch = Batch(numbered.tokens(), prepared.examples.names, new_tags=True)
     [ranking] = model.rank(batch, 15)

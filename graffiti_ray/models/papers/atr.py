@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, find, group, run_starts
-from graffiti_ray.models.batch import NEW, Batch, Evidence, Examples, Ranking
+from graffiti_ray.arrays import Rows, find, group, pair, run_starts, unpair
+from graffiti_ray.models.batch import NEW, Batch, Evidence, Ranking
 from graffiti_ray.models.papers.calibration import Calibration, logistic
 from graffiti_ray.models.papers.terms import content_tokens
 from graffiti_ray.settings.models import ModelSettings
@@ -35,7 +35,7 @@ def _count_words(batch: Batch) -> _Words:
     at = at[(tokens.lexicon.shape[tokens.word[at]] & NUMBER == 0) | (named[at] != NEW)]
     at = at[named[at] < batch.names.tag_count]
     stems = group(tokens.lexicon.stem[tokens.word[at]])[1]
-    keys = tokens.document[at] << 32 | np.where(named[at] == NEW, ~stems & 0xFFFFFFFF, named[at])
+    keys = pair(tokens.document[at], np.where(named[at] == NEW, ~stems & 0xFFFFFFFF, named[at]))
     order = keys.argsort(kind="stable")
     at, starts = at[order], run_starts(keys[order])
     word, paragraph = starts.cumsum() - 1, tokens.paragraph[at]
@@ -53,19 +53,16 @@ class AtrSums(Struct):
     pairs: np.ndarray  # (2, co-occurrences): a Tag-In and a Tag-Out of one document
 
     @classmethod
-    def of(cls, examples: Examples, chunk: slice) -> "AtrSums":
-        batch = Batch(examples.texts.select(chunk).tokens(), examples.names)
-        labels = examples.labels.select(np.arange(chunk.start, chunk.stop))
-        uses = labels.owners() << 32 | labels.columns
+    def of(cls, batch: Batch, labels: Rows) -> "AtrSums":
+        uses = pair(labels.owners(), labels.columns)
         words = _count_words(batch)
         is_tag = np.zeros(len(words.tag), bool)
-        is_tag[find(uses, words.document << 32 | words.tag)[0]] = True
+        is_tag[find(uses, pair(words.document, words.tag))[0]] = True
         counted = np.column_stack([words.attributes, np.ones(len(is_tag))])
         inside = np.zeros(len(uses), bool)
-        inside[find(uses, (words.document << 32 | words.tag)[is_tag])[1]] = True
-        outside = ~inside
-        outs = Rows.of(uses[outside] >> 32, labels.columns[outside], outside[outside], len(labels))
-        places, counts = outs.entries(uses[inside] >> 32)
+        inside[find(uses, pair(words.document, words.tag)[is_tag])[1]] = True
+        outs = labels.where(~inside)
+        places, counts = outs.entries(labels.owners()[inside])
         return cls(
             np.array([counted[~is_tag].sum(axis=0), counted[is_tag].sum(axis=0)]),
             np.array([labels.columns[inside].repeat(counts), outs.columns[places]]),
@@ -85,8 +82,8 @@ class AtrModel(Struct):
         if totals[:, 3].all():
             means = np.maximum(totals[:, :3] / totals[:, 3:], 0.01)
         ins, outs = np.hstack([np.zeros((2, 0), np.int64), *(part.pairs for part in sums)])
-        edges, weights = np.unique(ins << 32 | outs, return_counts=True)
-        rows, columns = edges >> 32, edges & 0xFFFFFFFF
+        edges, weights = np.unique(pair(ins, outs), return_counts=True)
+        rows, columns = unpair(edges)
         normalised = weights / np.sqrt(np.bincount(ins)[rows] * np.bincount(outs)[columns])
         adjacency = Rows.of(rows, columns, normalised, tag_count).pruned(_MOST_NEIGHBOURS)
         return cls(means, adjacency, settings)

@@ -5,49 +5,52 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, largest
-from graffiti_ray.models.batch import Batch, Evidence, Examples, Ranking
+from graffiti_ray.arrays import Rows, largest, narrowed
+from graffiti_ray.models.batch import Batch, Evidence, Ranking
 from graffiti_ray.models.papers.calibration import Calibration
-from graffiti_ray.models.papers.terms import Vocabulary
+from graffiti_ray.models.papers.terms import Vocabulary, compact
 from graffiti_ray.settings.models import ModelSettings
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_MOST_ENTRIES = 20_000_000  # beyond this, a term keeps only its likeliest tags
-_LEAST_TAGS_PER_TERM = 200
-_TERMS_AT_ONCE = 20_000
+
+class GraffitiSums(Struct):
+    """All that training needs from some documents; those of two sets of documents add up."""
+
+    documents: int
+    having: np.ndarray  # for each term, the documents with it
+    together: "csr_array"  # terms by tags: the documents with both
+
+    @classmethod
+    def of(cls, counts: "csr_array", labels: "csr_array") -> "GraffitiSums":
+        """From terms by documents, and documents by tags."""
+        return cls(counts.shape[1], np.diff(counts.indptr), counts.sign() @ labels)
+
+    def __add__(self, other: "GraffitiSums") -> "GraffitiSums":
+        documents = self.documents + other.documents
+        return GraffitiSums(documents, self.having + other.having, self.together + other.together)
 
 
 class GraffitiModel(Struct):
     vocabulary: Vocabulary
-    vectors: Rows  # terms by tags
+    having: np.ndarray  # as in the sums: P(tag | term) is `together` over this
+    together: Rows
     calibration: Calibration = Calibration()
 
     @classmethod
-    def fit(
-        cls, examples: Examples, keys: np.ndarray, counts: "csr_array", settings: ModelSettings
-    ) -> "GraffitiModel":
-        has_term = counts.T.tocsr().sign()
-        documents = np.diff(has_term.indptr)
-        kept = (documents >= settings.min_term_documents).nonzero()[0]
-        labels = examples.labels.to_scipy(examples.names.tag_count)
-        limit = max(_LEAST_TAGS_PER_TERM, _MOST_ENTRIES // max(len(kept), 1))
-        vectors = Rows.stack(
-            [
-                Rows.from_scipy(has_term[terms] @ labels).pruned(limit)
-                for terms in np.array_split(kept, len(kept) // _TERMS_AT_ONCE + 1)
-            ]
-        )
-        vectors.values /= documents[kept].repeat(vectors.lengths())
-        return cls(Vocabulary(keys[kept], np.log(len(examples) / documents[kept])), vectors)
+    def fit(cls, keys: np.ndarray, sums: GraffitiSums, settings: ModelSettings) -> "GraffitiModel":
+        kept = (sums.having >= settings.min_term_documents).nonzero()[0]
+        having, together = sums.having[kept], sums.together[kept].sorted_indices()
+        idf = np.log(sums.documents / having).astype(np.float32)
+        return cls(Vocabulary(keys[kept], idf), narrowed(having), compact(together))
 
     def rank(self, batch: Batch, limit: int) -> list[Ranking]:
         weighted = self.vocabulary.weigh(batch.tokens)
         rankings = []
         for document in range(len(batch)):
             terms, weights = weighted.row(document)
-            sums = self.vectors.combine(terms, weights, batch.names.tag_count)
+            sums = self.together.combine(terms, weights / self.having[terms], batch.names.tag_count)
             tags = largest(sums, limit)
             raw = sums[tags] / weights.sum()
             rankings.append(Ranking(tags, self.calibration.probabilities(self.scale(raw)), raw))
@@ -59,5 +62,5 @@ class GraffitiModel(Struct):
 
     def explain(self, batch: Batch, tags: list[int]) -> Evidence:
         terms, weights = self.vocabulary.weigh(batch.tokens).row(0)
-        shares = (weights * self.vectors.column(terms, tag) for tag in tags)
+        shares = (weights / self.having[terms] * self.together.column(terms, tag) for tag in tags)
         return Evidence([self.vocabulary.strongest(batch.tokens, terms, share) for share in shares])

@@ -6,9 +6,9 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, largest
-from graffiti_ray.models.batch import Batch, Evidence, Examples, Ranking
+from graffiti_ray.models.batch import Batch, Evidence, Ranking
 from graffiti_ray.models.papers.calibration import Calibration
-from graffiti_ray.models.papers.terms import Vocabulary
+from graffiti_ray.models.papers.terms import Vocabulary, compact
 from graffiti_ray.settings.models import ModelSettings
 
 if TYPE_CHECKING:
@@ -17,29 +17,32 @@ if TYPE_CHECKING:
 
 class SimilarModel(Struct):
     vocabulary: Vocabulary
-    postings: Rows  # terms by documents; each document's vector has length 1
+    postings: Rows  # terms by documents, with the counts
+    scales: np.ndarray  # they give each document's vector of counts times IDF the length 1
     labels: Rows
     neighbours: int
     calibration: Calibration = Calibration()
 
     @classmethod
     def fit(
-        cls, examples: Examples, keys: np.ndarray, counts: "csr_array", settings: ModelSettings
+        cls, keys: np.ndarray, counts: "csr_array", labels: "csr_array", settings: ModelSettings
     ) -> "SimilarModel":
-        postings = Rows.from_scipy(counts.T.tocsr())
-        documents = postings.lengths()
-        idf = 1 + np.log((1 + len(examples)) / (1 + documents))
-        postings.values *= idf.repeat(documents)
-        postings.values /= np.sqrt(np.bincount(postings.columns, postings.values**2))[
-            postings.columns
-        ]
-        return cls(Vocabulary(keys, idf), postings, examples.labels, settings.neighbours)
+        """From terms by documents, and documents by tags."""
+        postings, documents = compact(counts), counts.shape[1]
+        having = postings.lengths()
+        idf = (1 + np.log((1 + documents) / (1 + having))).astype(np.float32)
+        squares = np.bincount(
+            postings.columns, (postings.values * idf.repeat(having)) ** 2, documents
+        )
+        scales = (1 / np.sqrt(squares.clip(min=1e-9))).astype(np.float32)
+        return cls(Vocabulary(keys, idf), postings, scales, compact(labels), settings.neighbours)
 
     def _nearest(
         self, batch: Batch, weighted: Rows, document: int
     ) -> tuple[np.ndarray, np.ndarray]:
         terms, weights = weighted.row(document)
-        cosines = self.postings.combine(terms, weights / np.linalg.norm(weights), len(self.labels))
+        weights = weights / np.linalg.norm(weights) * self.vocabulary.idf[terms]
+        cosines = self.postings.combine(terms, weights, len(self.labels)) * self.scales
         if batch.own is not None and batch.own[document] >= 0:
             cosines[batch.own[document]] = 0
         nearest = largest(cosines, self.neighbours)
@@ -66,7 +69,8 @@ class SimilarModel(Struct):
         nearest, cosines = self._nearest(batch, weighted, 0)
         shared = np.zeros((len(nearest), len(terms)))
         for row, document in zip(shared, nearest, strict=True):
-            row += weights * self.postings.column(terms, document)
+            values = self.postings.column(terms, document) * self.vocabulary.idf[terms]
+            row += weights * values * self.scales[document]
         shares = (self.labels.column(nearest, tag) @ shared for tag in tags)
         return Evidence(
             [self.vocabulary.strongest(batch.tokens, terms, share) for share in shares],

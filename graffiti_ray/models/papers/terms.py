@@ -1,18 +1,32 @@
 """The papers' terms: one to three words, after stop words and punctuation are removed."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, find, largest, offsets_of, run_starts, scramble
+from graffiti_ray.arrays import (
+    Rows,
+    find,
+    largest,
+    narrowed,
+    offsets_of,
+    pair,
+    run_starts,
+    scramble,
+    unpair,
+)
 from graffiti_ray.text.lexicon import STOP
-from graffiti_ray.text.tokens import CHUNK_DOCUMENTS, URL, Texts, Tokens
+from graffiti_ray.text.tokens import URL, Tokens
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SPACE = np.uint64(0xA0761D6478BD642F)
+# An occurrence is sorted as one number: its hash, a bit for being a phrase, and its document.
+_KEY_BITS, _DOCUMENT_BITS = 49, 13
+CHUNK_DOCUMENTS = 1 << _DOCUMENT_BITS
 
 
 def content_tokens(tokens: Tokens) -> np.ndarray:
@@ -24,42 +38,59 @@ def find_terms(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     at = content_tokens(tokens)
     words = tokens.lexicon.exact[tokens.word[at]]
     section = tokens.document[at] * 3 + tokens.field[at]
-    keys, firsts, lasts = [scramble(words, 50) * 2], [at], [at]
+    keys, firsts, lasts = [scramble(words, _KEY_BITS) * 2], [at], [at]
     hashes = words
     for more in (1, 2):
         hashes = hashes[:-1] * _SPACE + words[more:]
         whole = section[more:] == section[:-more]
-        keys.append(scramble(hashes[whole], 50) * 2 + 1)
+        keys.append(scramble(hashes[whole], _KEY_BITS) * 2 + 1)
         firsts.append(at[:-more][whole])
         lasts.append(at[more:][whole])
     return np.concatenate(keys), np.concatenate(firsts), np.concatenate(lasts)
 
 
-def count_terms(texts: Texts, phrase_threshold: int) -> tuple[np.ndarray, "csr_array"]:
-    """Sorted keys and documents by terms, for every word and for the common phrases."""
-    from scipy.sparse import csr_array, vstack
+class TermCounts(Struct):
+    """The terms of one chunk of documents."""
 
-    parts = []
-    for chunk in texts.chunks():
-        tokens = texts.select(chunk).tokens()
+    keys: np.ndarray  # sorted
+    postings: Rows  # terms by documents, with the counts
+    documents: int
+
+    @classmethod
+    def of(cls, tokens: Tokens) -> "TermCounts":
         keys, firsts, _ = find_terms(tokens)
-        occurrences = keys * CHUNK_DOCUMENTS + tokens.document[firsts]
+        occurrences = keys << _DOCUMENT_BITS | tokens.document[firsts]
         pairs, counts = np.unique(occurrences, return_counts=True)
-        parts.append((pairs, counts.astype(np.uint16), tokens.documents))
-    seen = np.concatenate([np.zeros(0, np.int64), *(pairs for pairs, _, _ in parts)])
-    seen //= CHUNK_DOCUMENTS
-    seen.sort()
-    starts = run_starts(seen)
-    gap = phrase_threshold - 1
-    common = np.zeros(len(seen), bool)
-    common[: max(len(seen) - gap, 0)] = seen[gap:] == seen[: max(len(seen) - gap, 0)]
-    keys = seen[starts & (common | (seen.astype(np.uint8) & 1 == 0))]
-    blocks = [csr_array((0, len(keys)), dtype=np.float32)]
-    for pairs, uses, documents in parts:
-        found, columns = find(keys, pairs // CHUNK_DOCUMENTS)
-        where = (pairs[found] % CHUNK_DOCUMENTS, columns)
-        blocks.append(csr_array((uses[found], where), (documents, len(keys)), np.float32))
-    return keys, vstack(blocks, format="csr")
+        keys = pairs >> _DOCUMENT_BITS
+        starts = run_starts(keys).nonzero()[0]
+        offsets = np.append(starts, len(pairs)).astype(np.int32)
+        postings = Rows(offsets, narrowed(pairs % CHUNK_DOCUMENTS), narrowed(counts))
+        return cls(keys[starts], postings, tokens.documents)
+
+    def matrix(self, keys: np.ndarray) -> "csr_array":
+        """These terms by the chunk's documents."""
+        from scipy.sparse import csr_array
+
+        found, rows = find(self.keys, keys)
+        lengths = np.zeros(len(keys), np.int64)
+        kept = self.postings.select(rows)
+        lengths[found] = kept.lengths()
+        arrays = kept.values.astype(np.int32), kept.columns, offsets_of(lengths)
+        return csr_array(arrays, (len(keys), self.documents))
+
+
+def sum_frequencies(chunks: Sequence[TermCounts]) -> tuple[np.ndarray, np.ndarray]:
+    """Every term's key, and its documents in all the chunks."""
+    keys = np.concatenate([chunk.keys for chunk in chunks])
+    order = keys.argsort(kind="stable")  # which only has to merge sorted runs
+    starts = run_starts(keys := keys[order])
+    documents = np.concatenate([chunk.postings.lengths() for chunk in chunks])[order]
+    return keys[starts], np.bincount(starts.cumsum() - 1, documents)
+
+
+def compact(matrix: "csr_array") -> Rows:
+    """Counts, in the smallest types that hold them."""
+    return Rows(matrix.indptr.astype(np.int32), narrowed(matrix.indices), narrowed(matrix.data))
 
 
 class Vocabulary(Struct):
@@ -70,9 +101,9 @@ class Vocabulary(Struct):
         """Each document's terms, with count times IDF."""
         keys, firsts, _ = find_terms(tokens)
         found, terms = find(self.keys, keys)
-        pairs, counts = np.unique(tokens.document[firsts[found]] << 32 | terms, return_counts=True)
-        terms = pairs & 0xFFFFFFFF
-        offsets = offsets_of(np.bincount(pairs >> 32, minlength=tokens.documents))
+        pairs, counts = np.unique(pair(tokens.document[firsts[found]], terms), return_counts=True)
+        documents, terms = unpair(pairs)
+        offsets = offsets_of(np.bincount(documents, minlength=tokens.documents))
         return Rows(offsets, terms, counts * self.idf[terms].astype(float))
 
     def strongest(

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.errors import StoreError
+from graffiti_ray.errors import NoModelError, StoreError
 from graffiti_ray.models import storage
+from graffiti_ray.models.parts.router import Router
 from graffiti_ray.text.tokenizer import TOKENIZER_VERSION
 
 MODEL_FORMAT = 2
 MANIFEST = "model.json"
 INDEX = "index.bin"
 PARTS = "parts"
+LEARNT = "saved-learnt.bin"  # only in a model that was saved after learning
 
 
 class Manifest(Struct):
@@ -28,8 +29,9 @@ class Index(Struct):
 
     tags: list[str]  # sorted by their folded form
     uris: list[str] | None
-    uses: np.ndarray  # of each tag
     tagged: list[int]  # each part's tagged documents
+    verdict_margin: float
+    router: Router | None  # none for a single part
 
 
 def part_name(number: int) -> str:
@@ -49,6 +51,23 @@ class ModelFiles:
     """Mapped, so only the pages in use are read, and the folder may be deleted."""
 
     contents: dict[str, storage.Buffer]
+    folder: Path | None = None  # where they were opened
+
+    @classmethod
+    def find(cls, root: Path) -> "ModelFiles":
+        """In a store, a folder with a `.graffiti` store in it, or a model directory."""
+        for link in (root / "model", root / ".graffiti" / "model", root):
+            while True:
+                directory = link.resolve()
+                try:
+                    if (directory / MANIFEST).is_file():
+                        return cls.open(directory)
+                except StoreError:
+                    if link.resolve() == directory:
+                        raise
+                if link.resolve() == directory:  # or else a newer model was just published
+                    break
+        raise NoModelError(f"There is no model in {root}; run `graffiti train` first.")
 
     @classmethod
     def open(cls, folder: Path) -> "ModelFiles":
@@ -63,15 +82,22 @@ class ModelFiles:
             contents[name] = storage.map_file(folder / name)
             if len(contents[name]) != manifest.sizes.get(name):
                 raise _unreadable(folder, f"{name} has the wrong size")
-        return cls(contents)
+        return cls(contents, folder)
 
-    def write(self, folder: Path) -> None:
+    @property
+    def parts(self) -> list[storage.Buffer]:
+        return [self.contents[part_name(number)] for number in range(len(self.contents) - 1)]
+
+    def write(self, folder: Path, learnt: bytes) -> None:
         (folder / PARTS).mkdir(parents=True, exist_ok=True)
         # Unlinked and not overwritten, since a loaded model may have them mapped.
-        for old in (folder / MANIFEST, folder / INDEX, *(folder / PARTS).glob("[0-9]*.bin")):
+        old_parts = (folder / PARTS).glob("[0-9]*.bin")
+        for old in (folder / MANIFEST, folder / INDEX, folder / LEARNT, *old_parts):
             old.unlink(missing_ok=True)
         for name, content in self.contents.items():
             (folder / name).write_bytes(content)
+        if learnt:
+            (folder / LEARNT).write_bytes(learnt)
         write_manifest(folder, len(self.contents) - 1)
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, bytes]]]:

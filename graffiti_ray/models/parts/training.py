@@ -1,36 +1,34 @@
 """Train a whole collection into a model folder. The caller holds only sums and handles."""
 
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.document import fold_tag
 from graffiti_ray.models import storage
 from graffiti_ray.models.corpus import Corpus, TagRules, spell_tags
+from graffiti_ray.models.parts.dividing import Share, SharedPiece, divide
 from graffiti_ray.models.parts.folder import INDEX, PARTS, Index, part_name, write_manifest
-from graffiti_ray.models.pieces import Piece
-from graffiti_ray.models.pools import CollectionPool, Pool
+from graffiti_ray.models.parts.loading import StoredPart
+from graffiti_ray.models.pieces import Piece, key_hashes
+from graffiti_ray.models.pools import CollectionPool, InlinePool, Pool
 from graffiti_ray.progress import Progress
 from graffiti_ray.settings.models import ModelSettings
 
+_LEAST_LOAD = 5_000  # the backtest and the tuning take as long as this does, in any part
 
-class SharedPiece(Struct):
-    """A piece that stays with the pool, and its sums."""
 
-    handle: Any
-    documents: int
-    tagged: int
-    uses: Counter[str]  # the documents with each spelling of a tag
+class Plan(Struct):
+    """What all parts have in common."""
 
-    @classmethod
-    def of(cls, piece: Piece, pool: Pool) -> "SharedPiece":
-        uses = Counter(chain.from_iterable(piece.tags))
-        return cls(pool.share(piece), len(piece), sum(map(bool, piece.tags)), uses)
+    rules: TagRules
+    spellings: Mapping[str, str]
+    settings: ModelSettings
+    folder: Path  # on the head
 
 
 def train_collection(
@@ -45,36 +43,65 @@ def train_collection(
     for piece in pieces:
         uses.update(piece.uses)
     spellings = spell_tags(uses, rules, settings.max_tags)
-    (folder / PARTS).mkdir(parents=True, exist_ok=True)
-    progress("Fitting the models", None)
-    task = (pool, rules, spellings, settings, folder / part_name(0), *(p.handle for p in pieces))
-    tagged = pool.coordinate(_train_part, [task])
-    totals: Counter[str] = Counter()
-    for tag, count in uses.items():
-        totals[fold_tag(tag)] += count
+    progress("Finding the parts", None)
+    router, shares = divide(pieces, pool)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    # A task of an earlier attempt may still be running, and must find nowhere to write.
+    with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as draft:
+        (Path(draft) / PARTS).mkdir()
+        tagged = _train_parts(shares, Plan(rules, spellings, settings, Path(draft)), pool, progress)
+        shutil.rmtree(folder / PARTS, ignore_errors=True)
+        (Path(draft) / PARTS).rename(folder / PARTS)
     tags = list(spellings.values())
     uris = None if rules.uris is None else [rules.uris[tag] for tag in tags]
-    index = Index(tags, uris, np.array([totals[tag] for tag in spellings], np.int32), tagged)
+    index = Index(tags, uris, tagged, settings.verdict_margin, router)
     storage.write(index, folder / INDEX)
-    write_manifest(folder, 1)
+    write_manifest(folder, len(shares))
     return index
 
 
+def _train_parts(
+    shares: list[Share], plan: Plan, pool: CollectionPool, progress: Progress
+) -> list[int]:
+    """Each part's number of tagged documents.
+
+    A part with more than one member's share of the work gets the whole pool. The others run side
+    by side, the largest first.
+    """
+    costs = [share.load + min(share.load, _LEAST_LOAD) for share in shares]
+    order = sorted(range(len(shares)), key=lambda part: -costs[part])
+    shared, tagged = pool.share(plan), {}
+
+    def task(part: int, inner: Pool) -> tuple:
+        return part, shared, inner, pool, *shares[part].handles
+
+    def report() -> None:
+        done = sum(costs[part] for part in tagged) / sum(costs) if tagged else None
+        progress("Fitting the models", done)
+
+    large = [part for part in order if costs[part] * pool.size >= sum(costs)]
+    report()
+    tagged |= pool.coordinate(_train_part, [task(part, pool) for part in large])
+    small = [task(part, InlinePool()) for part in order if part not in large]
+    for part, count in pool.as_completed(_train_part, small):
+        tagged[part] = count
+        report()
+    return [tagged[part] for part in range(len(shares))]
+
+
 def _train_part(
-    pool: CollectionPool,
-    rules: TagRules,
-    spellings: Mapping[str, str],
-    settings: ModelSettings,
-    path: Path,
-    *pieces: Piece,
-) -> int:
+    part: int, plan: Plan, inner: Pool, pool: CollectionPool, *pieces: Piece
+) -> tuple[int, int]:
     from threadpoolctl import threadpool_limits
 
     from graffiti_ray.models.training import train_part, warm_up
 
-    corpus = Corpus.join(pieces, rules, spellings)
+    corpus = Corpus.join(pieces, plan.rules, plan.spellings)
     warm_up()
     with threadpool_limits(1):  # more threads would add in another order, and round differently
-        trained = train_part(corpus, settings, pool)
-    pool.on_head(storage.write, trained, path)
-    return int(np.count_nonzero(np.diff(corpus.tag_offsets)))
+        trained = train_part(corpus, plan.settings, inner)
+    tagged = np.flatnonzero(np.diff(corpus.tag_offsets)).tolist()
+    members = np.sort(key_hashes(corpus.keys[row] for row in {*tagged, *corpus.rejected}))
+    pool.on_head(storage.write, StoredPart(members, trained), plan.folder / part_name(part))
+    return part, len(tagged)
