@@ -1,1 +1,1 @@
-"""HTTP client, politeness and feed polling."""
+"""Fetching pages, polling feeds, and what both leave in the store."""

@@ -10,7 +10,7 @@ from graffiti_ray.crawl.link_queue import Share
 from graffiti_ray.crawl.link_work import LinkWork
 from graffiti_ray.crawl.permits import PermitHolder
 from graffiti_ray.crawl.services import Services
-from graffiti_ray.crawl.sites import Sites
+from graffiti_ray.net.sites import Sites
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.store.orders import Orders
 

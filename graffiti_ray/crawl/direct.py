@@ -4,16 +4,18 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 
-from graffiti_ray.crawl.addresses import host_of, page_of, without_login
-from graffiti_ray.crawl.client import Request, Response
-from graffiti_ray.crawl.failure import FetchError
-from graffiti_ray.crawl.feed_pages import FEED_URL, FeedReader, is_feed, is_private
+from graffiti_ray.crawl.feed_pages import FEED_URL, FeedReader, is_feed
 from graffiti_ray.crawl.fetcher import Fetcher, forwarded_to
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.net.addresses import host_of, page_of
+from graffiti_ray.net.blocking import request_once, run_to_end
+from graffiti_ray.net.client import Request
+from graffiti_ray.net.failure import FetchError
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.sources import SourceSettings
+from graffiti_ray.urls import has_secret, redacted
 
 Reading = tuple[Origin, list[Document | Problem]]
 
@@ -32,18 +34,13 @@ def read_urls(
             readings = (_read(fetcher, url, sources, feed_pages) for url in urls)
             return await asyncio.gather(*readings)
 
-    return asyncio.run(read_all())
+    return run_to_end(read_all())
 
 
 def download(url: str, settings: FetchSettings) -> bytes:
     """The file at a typed URL."""
-
-    async def get() -> Response:
-        async with Fetcher(settings) as fetcher:
-            return await fetcher.client.get(url, Request(_typed(url)))
-
     try:
-        return asyncio.run(get()).body
+        return request_once(url, Request(_host(url), typed=url), settings).body
     except FetchError as error:
         raise SourceError(f"Cannot fetch from {host_of(url)} ({error.cause}).") from error
 
@@ -59,25 +56,27 @@ def fill_pages(documents: Sequence[Document], settings: FetchSettings) -> list[P
         fetched = await fetcher.page(url)
         for document in missing[url]:
             document.title, document.page = document.title or fetched.title, fetched.text
-        failure = Problem(without_login(url), f"{fetched.status}: {fetched.cause}")
+        failure = Problem(redacted(url), f"{fetched.status}: {fetched.cause}")
         return None if fetched.status == "ok" else failure
 
     async def fill_all() -> list[Problem | None]:
         async with Fetcher(settings) as fetcher:
             return await asyncio.gather(*(fill(fetcher, url) for url in missing))
 
-    return [problem for problem in asyncio.run(fill_all()) if problem]
+    return [problem for problem in run_to_end(fill_all()) if problem]
 
 
-def _typed(url: str) -> tuple[str, ...]:
+def _host(url: str) -> tuple[str, ...]:
     return (host,) if (host := host_of(url)) else ()
 
 
 async def _read(fetcher: Fetcher, url: str, sources: SourceSettings, feed_pages: int) -> Reading:
     host = host_of(url)  # the rest of a feed's URL may be its key
-    private = is_private(url)
+    private = has_secret(url)
     try:
-        response = await fetcher.client.get(url, Request(_typed(url), moved=forwarded_to))
+        response = await fetcher.client.request(
+            url, Request(_host(url), typed=url, moved=forwarded_to)
+        )
         if not is_feed(response):
             page = await fetcher.read(url, response)
             return Origin("once", host), [
@@ -88,7 +87,7 @@ async def _read(fetcher: Fetcher, url: str, sources: SourceSettings, feed_pages:
             return Origin("once", host), [Problem(f"the feed on {host}", error.cause)]
         return Origin("once", host), [Document(url, private=private)]
     items: list[Document | Problem] = []
-    reader = FeedReader(fetcher.client, sources, _typed(url), private)
+    reader = FeedReader(fetcher.client, sources, url, _host(url))
     try:
         async for feed in reader.pages(response, feed_pages):
             items += feed.documents

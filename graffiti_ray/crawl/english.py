@@ -1,6 +1,6 @@
 """The Graffiti paper's English-only filter."""
 
-from graffiti_ray.crawl.addresses import host_of, literal_address
+from graffiti_ray.net.addresses import host_of, literal_address
 
 NOT_ENGLISH = "not in English"
 DOMAINS = ("com", "net", "org", "edu", "info", "biz", "au", "uk")

@@ -5,13 +5,17 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graffiti_ray.crawl.addresses import host_of
 from graffiti_ray.crawl.pages import queue_link, retry_dead_links, waiting_link
 from graffiti_ray.document import Document, Origin, fold_tag
+from graffiti_ray.net.addresses import host_of
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.follows import FEED_STATES, FeedState, Follow, feed_key, read_follows
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.predictions import note_listing
+from graffiti_ray.store.subtables import Subtable
+
+# For a feed that is stopped or failing: the ID of the first document that has come since.
+UNREAD_SINCE = Subtable("unread feed", int)
 
 
 class Poll(Struct):
@@ -37,6 +41,7 @@ def feed_faults(view: View, tag: str, follow: Follow) -> list[str]:
 def put_poll(edit: Edit, poll: Poll) -> int:
     """The entries and the feed's new state, in one commit. Gives how many documents are new."""
     follows = read_follows(edit)
+    _note_unread_feeds(edit, follows, poll)
     follow = follows.get(poll.tag)
     if follow is None or poll.url not in follow.feeds:
         return 0
@@ -57,3 +62,15 @@ def put_poll(edit: Edit, poll: Poll) -> int:
     FEED_STATES.put(edit, feed_key(poll.tag, poll.url), poll.state)
     retry_dead_links(edit, poll.tag, time.time())
     return sum(outcome == "added" for _, outcome in results)
+
+
+def _note_unread_feeds(edit: Edit, follows: dict[str, Follow], poll: Poll) -> None:
+    """The live score must know which documents a tag's feed has had no chance to list."""
+    next_id = edit.count("records")
+    for tag, follow in follows.items():
+        for url in follow.feeds:
+            key, is_polled = feed_key(tag, url), (tag, url) == (poll.tag, poll.url)
+            if is_polled and not poll.state.failures:
+                UNREAD_SINCE.delete(edit, key)
+            elif (is_polled or tag not in poll.crawling) and UNREAD_SINCE.get(edit, key) is None:
+                UNREAD_SINCE.put(edit, key, next_id)

@@ -8,12 +8,12 @@ from typing import Self
 from msgspec import Struct
 from yarl import URL
 
-from graffiti_ray.crawl.client import Client, Request, Response
 from graffiti_ray.crawl.english import NOT_ENGLISH, is_english_domain, is_english_header
-from graffiti_ray.crawl.failure import FetchError, Status
 from graffiti_ray.crawl.pdf import PdfReader
-from graffiti_ray.crawl.sites import Sites
 from graffiti_ray.identity import url_key
+from graffiti_ray.net.client import Client, Request, Response
+from graffiti_ray.net.failure import FetchError, Status
+from graffiti_ray.net.sites import Sites
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.text.extract import Page, decode, extract_page, tidy
 from graffiti_ray.text.html_limits import HtmlTooComplexError
@@ -58,7 +58,7 @@ class Fetcher:
             if self._settings.english_only and not is_english_domain(url):
                 raise FetchError(NOT_ENGLISH, "skipped")
             request = Request(allow_hosts, vet=self._vet, moved=forwarded_to)
-            page = await self.read(url, await self.client.get(url, request))
+            page = await self.read(url, await self.client.request(url, request))
         except FetchError as error:
             return Fetched(error.status, error.cause)
         return Fetched("ok", title=page.title, text=page.text)

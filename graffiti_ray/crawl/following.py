@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from graffiti_ray.crawl.addresses import host_of
-from graffiti_ray.crawl.live_score import UNREAD
+from graffiti_ray.crawl.feed_polls import UNREAD_SINCE
 from graffiti_ray.crawl.pages import DEAD_LINKS, hand_over, queue_link, waiting_link, waiting_links
 from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import digest
+from graffiti_ray.net.addresses import host_of
 from graffiti_ray.store.documents import DocumentStore, Edit, View
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.follows import (
@@ -19,6 +19,7 @@ from graffiti_ray.store.follows import (
 )
 from graffiti_ray.store.records import Link
 from graffiti_ray.store.tag_book import count_tags
+from graffiti_ray.urls import redacted
 
 Follows = dict[str, Follow]
 
@@ -51,7 +52,7 @@ def remove_follows(edit: Edit, names: Sequence[str]) -> int:
     for tag in tags:
         for url in follows.pop(tag).feeds:
             FEED_STATES.delete(edit, feed_key(tag, url))
-            UNREAD.delete(edit, feed_key(tag, url))
+            UNREAD_SINCE.delete(edit, feed_key(tag, url))
         for key, _ in list(DEAD_LINKS.items(edit, digest(tag))):
             DEAD_LINKS.delete(edit, key)
     for link in list(waiting_links(edit)):
@@ -124,7 +125,9 @@ def followed(follows: Follows, names: Sequence[str]) -> set[str]:
         found = {fold_tag(name)} & follows.keys()
         found = found or {tag for tag, follow in follows.items() if name.strip() in follow.feeds}
         if not found:
-            raise UsageError(f"“{name}” is not followed: `graffiti status` lists what is.")
+            raise UsageError(
+                f"“{redacted(name)}” is not followed: `graffiti status` lists what is."
+            )
         tags |= found
     return tags
 

@@ -5,12 +5,12 @@ import logging
 from collections import defaultdict
 from contextlib import suppress
 
-from graffiti_ray.crawl.addresses import without_login
 from graffiti_ray.crawl.fetcher import Fetched, Fetcher
 from graffiti_ray.crawl.link_queue import Job, Share
 from graffiti_ray.crawl.registry import FetchedPage
 from graffiti_ray.crawl.services import Services
 from graffiti_ray.store.records import Fetch
+from graffiti_ray.urls import redacted
 
 GATHER_S = 0.1  # results that come within this time share a message and a commit
 ASK_AGAIN_S = 0.5
@@ -80,7 +80,7 @@ class LinkWork:
         try:
             fetched = await self._fetcher.page(job.url, job.allow_hosts)
         except Exception as error:  # whatever a page holds, it costs only itself
-            log.exception("cannot read url=%r", without_login(job.url))
+            log.exception("cannot read url=%r", redacted(job.url))
             fetched = Fetched("skipped", f"unreadable page: {type(error).__name__}")
         # In one step, so that a link is always either held or among the results.
         self._jobs.pop(asyncio.current_task(), None)  # type: ignore[arg-type]
@@ -90,5 +90,5 @@ class LinkWork:
         self.fetched += 1
         self.failed += fetched.status != "ok"
         self._services.count_fetch("page", fetched.cause or None)
-        figures = job.links[0].tag, without_login(job.url), fetched.status, fetched.cause
+        figures = job.links[0].tag, redacted(job.url), fetched.status, fetched.cause
         log.info("fetched tag=%r url=%r status=%s %s", *figures)

@@ -7,7 +7,7 @@ import resource
 import sys
 from contextlib import suppress
 
-from graffiti_ray.crawl.failure import FetchError
+from graffiti_ray.net.failure import FetchError
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.text.extract import Page, tidy
 

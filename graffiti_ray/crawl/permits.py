@@ -12,7 +12,7 @@ from time import monotonic
 
 from msgspec import Struct
 
-from graffiti_ray.crawl.sites import IDLE_SITES, RobotsFile, Site, Sites
+from graffiti_ray.net.sites import IDLE_SITES, RobotsFile, Site, Sites
 
 LEASE_S = 10.0
 TURN_S = 1.0  # after which a busy holder gives way to one that waits

@@ -3,12 +3,12 @@
 from msgspec import json
 from msgspec.structs import replace
 
-from graffiti_ray.crawl.client import Client
 from graffiti_ray.crawl.english import is_english_domain
-from graffiti_ray.crawl.failure import FetchError
-from graffiti_ray.crawl.feed_pages import FeedReader, entry_keys, is_private
+from graffiti_ray.crawl.feed_pages import FeedReader, entry_keys
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.identity import digest
+from graffiti_ray.net.client import Client
+from graffiti_ray.net.failure import FetchError
 from graffiti_ray.settings.file import Settings
 from graffiti_ray.store.follows import FeedState, Follow
 
@@ -33,7 +33,7 @@ async def poll_feed(
     known = last if last.terms == terms else FeedState()
     validators = {"If-None-Match": known.etag, "If-Modified-Since": known.modified}
     headers = {name: value for name, value in validators.items() if value}
-    reader = FeedReader(client, settings.sources, follow.allow_hosts, is_private(url))
+    reader = FeedReader(client, settings.sources, url, follow.allow_hosts)
     documents: list[Document] = []
     problems: list[Problem] = []
     try:

@@ -66,9 +66,13 @@ def gunzipped(archive: SourceFile) -> SourceFile:
 
 
 @contextmanager
-def unzipped(archive: SourceFile) -> Iterator[Path]:
-    """A private, temporary folder, so that a zip of a site is read by that site's rules."""
+def unzipped(archive: SourceFile) -> Iterator[tuple[Path, list[str]]]:
+    """A private, temporary folder, so that a zip of a site is read by that site's rules.
+
+    Archives inside the archive could inflate as much again, so they are only named.
+    """
     with tempfile.TemporaryDirectory(prefix="graffiti-") as folder:
+        inner_archives = []
         with archive.open() as stream, zipfile.ZipFile(stream) as packed:
             members = list(filter(_is_wanted, packed.infolist()))
             # zipfile never hands out more than a member's declared size.
@@ -76,23 +80,22 @@ def unzipped(archive: SourceFile) -> Iterator[Path]:
             _check_inflation(archive, stream.seek(0, io.SEEK_END), size)
             for member in members:
                 _check_member(archive, member)
-                _extract(packed, member, folder)
-        yield Path(folder).resolve()
+                with packed.open(member) as content:
+                    is_archive = content.read(4).startswith((GZIP_MAGIC, *ZIP_MAGIC))
+                if is_archive:
+                    inner_archives.append(member.filename)
+                else:
+                    packed.extract(member, folder)
+        yield Path(folder).resolve(), inner_archives
 
 
 def _is_wanted(member: zipfile.ZipInfo) -> bool:
     name = f"/{member.filename.lower()}"
     if any(f"/{part}/" in name for part in (".git", "__macosx")):
         return False
-    return name.endswith(KNOWN_SUFFIXES) or member.file_size <= LARGEST_CONFIGURATION
-
-
-def _extract(packed: zipfile.ZipFile, member: zipfile.ZipInfo, folder: str) -> None:
-    """But for an archive inside the archive, which could inflate as much again."""
-    with packed.open(member) as content:
-        is_archive = content.read(4).startswith((GZIP_MAGIC, *ZIP_MAGIC))
-    if not is_archive:
-        packed.extract(member, folder)
+    return (
+        name.endswith((*KNOWN_SUFFIXES, ".gz", ".zip")) or member.file_size <= LARGEST_CONFIGURATION
+    )
 
 
 def _check_member(archive: SourceFile, member: zipfile.ZipInfo) -> None:

@@ -29,7 +29,7 @@ LINES_SUFFIXES = (".jsonl", ".ndjson")
 TURTLE_SUFFIXES = (".ttl", ".nt", ".n3")
 KNOWN_SUFFIXES = (
     *(*MARKDOWN_SUFFIXES, *PAGE_SUFFIXES, *DATA_SUFFIXES, *LINES_SUFFIXES, *TURTLE_SUFFIXES),
-    *(".txt", ".jsonlz4"),
+    *(".txt", ".key", ".jsonlz4"),
 )
 # Any other suffix names a format, and its syntax would be learnt as one document's words.
 PROSE_SUFFIX = re.compile(r"|\.(?:te?xt|rst|org|adoc|asciidoc|tex|textile|wiki|gmi|.*[\d\s].*)")

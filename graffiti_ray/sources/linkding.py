@@ -4,35 +4,27 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
+from graffiti_ray.net.addresses import host_of
+from graffiti_ray.net.failure import FetchError
+from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.bookmarks import bookmark
 from graffiti_ray.sources.dates import date_or_none
 from graffiti_ray.sources.records import BadRecordError, Fields, Item, is_true, tags_of, text_of
 
 PAGE_SIZE = 500
-TIMEOUT_S = 30
 MAX_ANSWER_BYTES = 50_000_000
 ADDRESS = re.compile(r"(https?://[\w.:\[\]-]+)(/[\w./~%-]*)?", re.I | re.A)
 
 
 class RefusedError(SourceError):
     """linkding answered, and would not do this for this one bookmark."""
-
-
-class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would carry the token to another host."""
-
-    def redirect_request(self, *arguments: Any) -> None:
-        return None
 
 
 class Linkding:
@@ -47,7 +39,13 @@ class Linkding:
         self._base = match[1].lower() + path
         self.origin = Origin("app", f"linkding:{self._base}")
         self._token = _token()
-        self._opener = build_opener(_NoRedirects, ProxyHandler({}))
+        host = host_of(self._base)
+        self._fetch_settings = FetchSettings(
+            allow_hosts=(host,),
+            ignore_robots=(host,),
+            max_bytes=MAX_ANSWER_BYTES,
+            max_redirects=0,  # a redirect would carry the token to another host
+        )
 
     def read(self, settings: SourceSettings) -> Iterator[Item]:
         for listing in ("bookmarks/", "bookmarks/archived/"):
@@ -90,26 +88,23 @@ class Linkding:
         return found
 
     def _call(self, path: str, patch: dict[str, Any] | None = None) -> dict[str, Any]:
-        request = Request(
-            f"{self._base}/api/{path}",
-            json.dumps(patch).encode() if patch else None,
-            {
-                "Authorization": f"Token {self._token}",
-                "Content-Type": "application/json",
-                "Accept": "application/json",
-                "User-Agent": "Graffiti",
-            },
-            method="PATCH" if patch else "GET",
-        )
+        from graffiti_ray.net.blocking import request_once
+        from graffiti_ray.net.client import Request
+
+        url = f"{self._base}/api/{path}"
+        headers = {
+            "Authorization": f"Token {self._token}",
+            "Content-Type": "application/json",
+            "Accept": "application/json",
+        }
+        method, body = ("PATCH", json.dumps(patch).encode()) if patch else ("GET", None)
+        request = Request(headers=headers, typed=url, method=method, body=body, use_proxy=False)
         try:
-            with self._opener.open(request, timeout=TIMEOUT_S) as response:
-                answer = json.loads(response.read(MAX_ANSWER_BYTES))
-        except HTTPError as error:
-            error.close()
-            raise self._refusal(error.code, one_bookmark="?" not in path) from None
-        except (OSError, HTTPException) as error:
-            reason = getattr(error, "reason", None) or type(error).__name__
-            raise SourceError(f"Cannot reach {self._base} ({reason}); try again.") from None
+            answer = json.loads(request_once(url, request, self._fetch_settings).body)
+        except FetchError as error:
+            if error.http_status:
+                raise self._refusal(error.http_status, one_bookmark="?" not in path) from None
+            raise SourceError(f"Cannot reach {self._base} ({error.cause}); try again.") from None
         except (ValueError, RecursionError):
             raise self._not_linkding() from None
         if not isinstance(answer, dict):

@@ -199,7 +199,11 @@ def _read_file(file: SourceFile) -> Iterator[Item]:
 
 
 def _read_zip(archive: SourceFile) -> Iterator[Item]:
-    with unzipped(archive) as unpacked:
+    with unzipped(archive) as (unpacked, inner_archives):
+        for name in inner_archives:
+            yield Problem(
+                f"{archive.name}/{name}", "is an archive inside an archive", harmless=True
+            )
         # A zip of a folder is that folder.
         inside = list(unpacked.iterdir())
         top = inside[0] if len(inside) == 1 and inside[0].is_dir() else unpacked

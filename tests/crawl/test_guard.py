@@ -5,10 +5,10 @@ from ipaddress import ip_address
 
 import pytest
 
-from graffiti_ray.crawl import guard
-from graffiti_ray.crawl.addresses import Allowance
 from graffiti_ray.crawl.fetcher import Fetcher
 from graffiti_ray.errors import UsageError
+from graffiti_ray.net import guard
+from graffiti_ray.net.addresses import Allowance
 from graffiti_ray.settings.crawl import FetchSettings
 
 PRIVATE = (

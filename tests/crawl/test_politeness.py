@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from graffiti_ray.crawl.fetcher import Fetcher
 from graffiti_ray.crawl.permits import LEASE_S, Claim, Notes, PermitBook, PermitHolder
-from graffiti_ray.crawl.sites import Sites
+from graffiti_ray.net.sites import Sites
 from graffiti_ray.settings.crawl import FetchSettings
 
 

@@ -1,14 +1,15 @@
 import asyncio
 import json
 from unittest.mock import AsyncMock, Mock
+from urllib.parse import unquote
 
 import pytest
 
 from graffiti_ray.crawl import feed_work
-from graffiti_ray.crawl.client import Client
 from graffiti_ray.crawl.polling import pause_after, poll_feed
-from graffiti_ray.crawl.templates import feed_url
+from graffiti_ray.crawl.templates import PRESETS, feed_url, names_tag
 from graffiti_ray.errors import UsageError
+from graffiti_ray.net.client import Client
 from graffiti_ray.settings.crawl import CrawlSettings
 from graffiti_ray.settings.file import Settings
 from graffiti_ray.store.follows import FeedState, Follow
@@ -79,7 +80,16 @@ def test_next_links_are_followed_until_they_go_in_a_circle(site):
         site.serve(f"/{name}", json.dumps({"next_url": older, "items": [item]}), "application/json")
     documents, _ = poll(site.url("/a"))
     assert [(d.page, d.tags) for d in documents] == [("Whole post", ["x"])] * 2
-    assert len(site.visits) == 4
+    assert len(site.visits) == 3
+
+
+def test_archives_are_read_even_if_the_newest_only_repeats_the_feed(site):
+    for name, older, entry in (("now", "2024", "b"), ("2024", "2023", "b"), ("2023", "now", "a")):
+        links = f'<link rel="prev-archive" href="{older}"/><entry><link href="/{entry}"/></entry>'
+        site.serve(f"/{name}", f'<feed xmlns="http://www.w3.org/2005/Atom">{links}</feed>')
+    documents, _ = poll(site.url("/now"), tag=None)
+    assert {document.url for document in documents} == {site.url("/a"), site.url("/b")}
+    assert len(site.seen("/now")) == 1
 
 
 def test_a_sites_page_leads_to_its_feed(site):
@@ -177,11 +187,47 @@ def test_back_off():
         ("wordpress:a.example/b/", "Café au Lait", "https://a.example/b/tag/cafe-au-lait/feed/"),
         ("hugo:http://localhost:1313", "Web Dev", "http://localhost:1313/tags/web-dev/index.xml"),
         ("mastodon:a.example", "#web dev", "https://a.example/tags/webdev.rss?limit=200"),
+        (
+            "linkding:a.example",
+            "cast iron",
+            "https://a.example/feeds/shared?q=%23cast-iron&limit=10000",
+        ),
+        ("hugo:a.example", "status/Done", "https://a.example/tags/status/done/index.xml"),
         ("stackoverflow", "C#", "https://stackoverflow.com/feeds/tag?tagnames=c%23&sort=newest"),
     ],
 )
 def test_templates_and_presets(template, tag, url):
     assert feed_url(template, tag) == url
+
+
+SPELLINGS = {
+    "wordpress": {"музей": "музей", "Ελληνικά": "ελληνικά", "What's new": "whats-new"}
+    | {"R&D": "rd", "node.js": "node-js", "Smørrebrød": "smorrebrod", "it’s": "its"},
+    "hugo": {"What's new": "whats-new", "R&D": "rd", "Q & A": "q-a", "C#": "c#", "Café": "café"}
+    | {"node.js": "node.js", "📚 books": "books", "खाना": "खाना"},
+    "devto": {
+        "machine-learning": "machinelearning",
+        "C++": "cpp",
+        ".NET": "dotnet",
+        "C#": "csharp",
+    },
+    "mastodon": {"machine-learning": "machinelearning", "node.js": "nodejs", "a_b": "a_b"},
+    "ghost": {"What's new": "whats-new", "R&D": "r-d"},
+}
+
+
+@pytest.mark.parametrize("preset", SPELLINGS)
+def test_a_preset_spells_a_tag_as_its_site_does(preset):
+    for tag, spelled in SPELLINGS[preset].items():
+        url = feed_url(f"{preset}:a.example", tag)
+        assert unquote(url) == "https://a.example" + PRESETS[preset].path.format(tag=spelled)
+        assert names_tag(url, tag)
+
+
+@pytest.mark.parametrize("tag", ["C++", "C#", ".NET"])
+def test_mastodon_would_give_another_tags_feed(tag):
+    with pytest.raises(UsageError, match="drops the symbols"):
+        feed_url("mastodon:a.example", tag)
 
 
 @pytest.mark.parametrize("template", ["wordpress", "a.example/{tag}", "https://a.example/{name}"])

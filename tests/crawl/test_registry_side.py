@@ -8,7 +8,7 @@ import pytest
 from graffiti_ray.crawl import following, link_queue
 from graffiti_ray.crawl.feed_polls import Poll
 from graffiti_ray.crawl.link_queue import PAGES_PER_SITE, Share
-from graffiti_ray.crawl.live_score import note_unread_feeds, tally_predictions
+from graffiti_ray.crawl.live_score import tally_predictions
 from graffiti_ray.crawl.pages import FIRST_PAUSE_S, retry_dead_links, waiting_links
 from graffiti_ray.crawl.registry import CrawlRegistry, FetchedPage
 from graffiti_ray.document import Document
@@ -37,7 +37,6 @@ class Registry:
     def poll(self, tag, *documents, failures=0, crawling=TAGS, **options):
         url, state = f"https://feeds.test/{tag}", FeedState(b"read", failures=failures)
         poll = Poll(tag, url, state, list(documents), crawling=crawling, **options)
-        self.edit(note_unread_feeds, poll)
         return self.desk.put_poll(poll)
 
     def deal(self, share=EVERYTHING, held=None, results=()):

@@ -124,7 +124,7 @@ def test_a_zip_of_a_site_is_read_like_the_site(tmp_path):
     files = {"hugo.toml": "", "content/rye.md": post, "themes/t/a.md": post, "content/b.md": "\xff"}
     members = {f"blog/{name}": text.encode("latin-1") for name, text in files.items()}
     archive = saved(tmp_path / "blog.zip", zipped(**members))
-    broken, found = items(archive)
+    broken, found = (item for item in items(archive) if not getattr(item, "harmless", False))
     assert broken.where == f"{archive}/blog/content/b.md:1"
     assert (found.tags, found.path) == (["bread"], None)
     assert found.packed_path == f"{archive}/blog/content/rye.md"

@@ -7,8 +7,8 @@ from functools import lru_cache
 from protego import Protego
 from yarl import URL
 
-from graffiti_ray.crawl.failure import FetchError
-from graffiti_ray.crawl.sites import RobotsFile, Site
+from graffiti_ray.net.failure import FetchError
+from graffiti_ray.net.sites import RobotsFile, Site
 
 PRODUCT = "Graffiti"
 MAX_BYTES = 500 * 1024  # the rest is ignored
@@ -18,7 +18,7 @@ KEEP_FAULT_S = 3  # long enough that the links waiting for a dead site fail toge
 _parse = lru_cache(maxsize=512)(Protego.parse)
 
 
-async def obey_robots(site: Site, url: URL, download: Callable[[URL], Awaitable[bytes]]) -> None:
+async def check_allowed(site: Site, url: URL, download: Callable[[URL], Awaitable[bytes]]) -> None:
     """Raises unless the URL may be fetched, and passes any Crawl-delay on to the site."""
     origin = url.origin()
     async with site.reading_robots:

@@ -8,7 +8,7 @@ from time import monotonic
 
 from msgspec import Struct
 
-from graffiti_ray.crawl.failure import FetchError
+from graffiti_ray.net.failure import FetchError
 from graffiti_ray.settings.crawl import FetchSettings
 
 IDLE_SITES = 500  # remembered, for their robots.txt

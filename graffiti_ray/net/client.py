@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore
@@ -14,11 +15,12 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 import aiohttp
 from yarl import URL
 
-from graffiti_ray.crawl import robots
-from graffiti_ray.crawl.addresses import Allowance
-from graffiti_ray.crawl.failure import FetchError
-from graffiti_ray.crawl.guard import Guard
-from graffiti_ray.crawl.sites import Site, Sites
+from graffiti_ray.net import robots
+from graffiti_ray.net.addresses import Allowance
+from graffiti_ray.net.failure import FetchError
+from graffiti_ray.net.guard import Guard
+from graffiti_ray.net.links import exact_url, refuse_unless_typed
+from graffiti_ray.net.sites import Site, Sites
 from graffiti_ray.settings.crawl import FetchSettings
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -43,6 +45,10 @@ class Response:
 class Request:
     allow_hosts: tuple[str, ...] = ()  # beyond those of the settings
     headers: Mapping[str, str] = field(default_factory=dict)
+    typed: str = ""  # the URL that the user typed, if this request is for it or stems from it
+    method: str = "GET"
+    body: bytes | None = None
+    use_proxy: bool = True
     vet: Callable[[Response], None] | None = None  # raises to spare the body's download
     moved: Callable[[Response], str | None] | None = None  # finds a redirect in the body
     for_robots: bool = False
@@ -66,12 +72,13 @@ class Client:
         while self._sessions:
             await self._sessions.popitem()[1].close()
 
-    async def get(self, url: str | URL, request: Request) -> Response:
+    async def request(self, url: str | URL, request: Request) -> Response:
         """A response with status 2xx or 304; any other outcome is a FetchError."""
         with _translating():
-            target = URL(url.strip() if isinstance(url, str) else url)
-            for _ in range(1 + (5 if request.for_robots else self._settings.max_redirects)):
-                response = await self._hop(target.with_fragment(None), request)
+            target = exact_url(str(url))
+            for hop in range(1 + (5 if request.for_robots else self._settings.max_redirects)):
+                refuse_unless_typed(target, request.typed, is_redirect=hop > 0)
+                response = await self._hop(target, request)
                 if response.status in REDIRECTS and "Location" in response.headers:
                     location: str | None = response.headers["Location"]
                 elif response.status >= 300 and not (response.status == 304 and request.headers):
@@ -80,7 +87,7 @@ class Client:
                     location = request.moved(response) if request.moved else None
                 if location is None:
                     return response
-                target = target.join(URL(location))
+                target = exact_url(location, target)
         raise FetchError("too many redirects", http_status=response.status)
 
     async def _hop(self, url: URL, request: Request) -> Response:
@@ -91,11 +98,11 @@ class Client:
             await guard.permitted(url.raw_host)
 
         async def download(url: URL) -> bytes:
-            return (await self.get(url, Request(request.allow_hosts, for_robots=True))).body
+            return (await self.request(url, Request(request.allow_hosts, for_robots=True))).body
 
         with self._sites.visit(url.raw_host.rstrip(".")) as site:
             if not request.for_robots and url.host not in self._settings.ignore_robots:
-                await robots.obey_robots(site, url, download)
+                await robots.check_allowed(site, url, download)
             for _ in range(TRIES):
                 async with site.turn():
                     response = await self._send(url, request, guard)
@@ -104,13 +111,18 @@ class Client:
         return response
 
     async def _send(self, url: URL, request: Request, guard: Guard) -> Response:
-        proxy, began = self._proxy(url), time.monotonic()
+        proxy, began = self._proxy(url) if request.use_proxy else None, time.monotonic()
         session = self._session(None if proxy else guard)
         try:
             async with (
                 asyncio.timeout(self._settings.timeout_s - request.spent_s),
-                session.get(
-                    url, headers=request.headers, allow_redirects=False, proxy=proxy
+                session.request(
+                    request.method,
+                    url,
+                    data=request.body,
+                    headers=request.headers,
+                    allow_redirects=False,
+                    proxy=proxy,
                 ) as answer,
             ):
                 response = Response(url, answer.status, answer.headers)
@@ -176,13 +188,16 @@ def _heed_refusal(site: Site, response: Response, settings: FetchSettings) -> bo
 def _retry_after(response: Response) -> float | None:
     value = response.headers.get("Retry-After", "").strip()
     try:
-        is_date = not value[:1].isdigit()
-        seconds = (
-            parsedate_to_datetime(value).timestamp() - time.time() if is_date else float(value)
-        )
+        seconds = float(value) if value[:1].isdigit() else _moment(value) - time.time()
     except (ValueError, OverflowError):
         return None
     return min(max(seconds, 0), LONGEST_PAUSE_S)
+
+
+def _moment(date: str) -> float:
+    """HTTP's dates are in UTC, also in asctime's form, which names no zone."""
+    moment = parsedate_to_datetime(date)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from graffiti_ray.crawl.addresses import Address, Allowance, literal_address
-from graffiti_ray.crawl.failure import FetchError
+from graffiti_ray.net.addresses import Address, Allowance, literal_address
+from graffiti_ray.net.failure import FetchError
 
 REMEMBER_S = 60
 # Threads of their own: a name that is slow to resolve must not hold up parsing.

@@ -1,0 +1,1 @@
+"""The one HTTP client: guarded, polite and bounded."""
