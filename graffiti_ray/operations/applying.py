@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from graffiti_ray.errors import GraffitiError, SourceError, UsageError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.models.suggestion import Example
 from graffiti_ray.operations.undoing import UndoPlan, history, journal_lock, plan_undo, settle, undo
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.options import ReadOptions
@@ -56,11 +57,15 @@ def writable_sources(store: Store) -> list[WritableSource]:
     with store.documents.reading() as view:
         names = [origin.name for origin in view.sources()]
         copies = {run.destination.name for run in journal.runs(view) if run.kind in COPIED}
-    found, options = [], ReadOptions(store.settings.sources)
-    for name in names:
+    kinds: dict[str, Kind] = {}
+    for name in sorted(set(names) - copies):
         with suppress(GraffitiError, OSError):
-            found += [] if name in copies else [WritableSource(name, target_kind(name, options))]
-    return found
+            kinds[name] = target_kind(name, ReadOptions(store.settings.sources))
+    return [
+        WritableSource(name, kind)
+        for name, kind in kinds.items()
+        if kind != "markdown" or not any(str(above) in kinds for above in Path(name).parents)
+    ]
 
 
 def writable(specs: Sequence[str]) -> list[str]:
@@ -188,8 +193,8 @@ def suggester(
     )
 
 
-def _fit(documents: list[dict[str, Any]]) -> Suggest:
-    from graffiti_ray.operations.tagger import Tagger
+def _fit(examples: list[Example]) -> Suggest:
+    from graffiti_ray.models.fitting import fit_model
 
-    tagger = Tagger.fit(documents)
-    return lambda queries: tagger.suggest_batch(queries, k=2, known_only=True)
+    model = fit_model(examples)
+    return lambda queries: model.suggest_batch(queries, k=2, known_only=True)

@@ -55,11 +55,14 @@ class BookmarkCopy:
     def is_in(self, place: str, folder: Folder) -> bool:
         return any(entry.folder == folder for entry in self.file.entries.get(place, ()))
 
-    def write(self, changes: Sequence[Change]) -> None:
+    def why_stale(self) -> str | None:
         if file_digest(self.original) != self._digest:
-            raise UnchangedError(f"{self.original} has changed since the diff was made")
+            return f"{self.original} has changed since the diff was made"
         if self.is_new and self._copy.exists():
-            raise UnchangedError(f"{self._copy} has appeared since the diff was made")
+            return f"{self._copy} has appeared since the diff was made"
+        return None
+
+    def write(self, changes: Sequence[Change]) -> None:
         try:
             write_atomically(self._copy, [self.file.edited(changes)], like=self.original)
         except OSError as error:

@@ -141,7 +141,7 @@ def plan_target(
             if snapshot.run.kind != "linkding":  # whose list has just told
                 change.narrow(target.read_tags(change))
             if not change.is_empty:
-                getattr(target, "check", bool)(change)
+                target.check(change)
                 plan.changes.append(change)
         except UnchangedError as error:
             plan.refused.append(Problem(change.name, str(error)))

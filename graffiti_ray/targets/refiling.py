@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
-from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.models.suggestion import Example, Query, Suggestion
 from graffiti_ray.progress import Progress
 from graffiti_ray.sources.filing import BUILT_IN_FOLDERS, UNFILED_FOLDERS
 from graffiti_ray.store.documents import View
@@ -19,8 +18,8 @@ from graffiti_ray.targets.changes import Change, Folder, Move, Placed
 from graffiti_ray.targets.copies import BookmarkCopy
 from graffiti_ray.targets.planning import BATCH, Policy, Suggest
 
-Fit = Callable[[list[dict[str, Any]]], Suggest]  # trains a model on these documents
-SURE = 0.6  # the lowest score at which a bookmark moves; benchmarks/refile.py measures it
+Fit = Callable[[list[Example]], Suggest]
+SURE = 0.65  # the lowest score at which a bookmark moves; benchmarks/refile.py measures it
 
 
 class Refiler:
@@ -33,7 +32,7 @@ class Refiler:
         moved, delivered = _earlier_moves(view, copy)
         self.unsure = 0  # loose, and left so
         self._file, self._policy = file, policy
-        self._examples: list[dict[str, Any]] = []
+        self._examples: list[Example] = []
         self._loose: list[tuple[Change, Query]] = []
         self._accepted: list[Change] = []
         folders = {entry.folder for entries in file.entries.values() for entry in entries}
@@ -85,8 +84,8 @@ class Refiler:
 
     def _learn(self, query: Query, date: str | None, folders: list[Folder]) -> None:
         if names := [self._names[folder] for folder in folders if folder in self._names]:
-            fields = {"url": query.url, "title": query.title, "text": query.text, "date": date}
-            self._examples.append(fields | {"tags": names})
+            key = query.url or ""
+            self._examples.append(Example(key, query.text, query.title, query.url, date, names))
 
     def _consider(
         self, change: Change, query: Query, accepted: set[str], rejected: set[str]
@@ -108,6 +107,7 @@ class Refiler:
 
     def changes(self, fit: Fit, progress: Progress) -> list[Change]:
         changes = list(self._accepted)
+        line = SURE if self._policy.min_score is None else self._policy.min_score
         if self._loose and self._examples:
             progress("Learning your folders", None)
             suggest = fit(self._examples)
@@ -116,15 +116,16 @@ class Refiler:
                 batch = self._loose[start : start + BATCH]
                 answers = suggest([query for _, query in batch])
                 for (change, _), answer in zip(batch, answers, strict=True):
-                    if best := self._sure_folder(answer):
-                        folder = self._folders[fold_tag(best.tag)]
-                        changes.append(self._moved(change, folder, best.score))
+                    if answer and (score := _alone(answer)) >= line:
+                        folder = self._folders[fold_tag(answer[0].tag)]
+                        changes.append(self._moved(change, folder, score))
         self.unsure = len(self._loose) + len(self._accepted) - len(changes)
         return changes
 
-    def _sure_folder(self, suggestions: list[Suggestion]) -> Suggestion | None:
-        line = SURE if self._policy.min_score is None else self._policy.min_score
-        return suggestions[0] if suggestions and suggestions[0].score >= line else None
+
+def _alone(suggestions: list[Suggestion]) -> float:
+    """The probability that the best folder fits and the second does not."""
+    return suggestions[0].score * (1 - (suggestions[1].score if suggestions[1:] else 0))
 
 
 def _earlier_moves(view: View, copy: BookmarkCopy) -> tuple[dict[str, set[str]], set[str]]:

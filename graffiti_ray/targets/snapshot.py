@@ -7,9 +7,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from graffiti_ray.document import Document, Origin, Problem, fold_tag
+from graffiti_ray.errors import SourceError
 from graffiti_ray.progress import Progress
+from graffiti_ray.sources.folders import why_not_a_post
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
+from graffiti_ray.sources.sites.finder import SiteFinder
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.intake import Intake, label_source, put_documents
 from graffiti_ray.store.labels import Label, set_label
@@ -70,21 +73,35 @@ class Snapshot:
         """`version` is from before the reading, so that whatever is stored later overrules it."""
         self._version = version
         progress("Reading", None)
+        sites = SiteFinder()
         for spec in self._specs:
-            source, documents = open_source(spec, self._options), []
-            for item in source:
-                if isinstance(item, Problem):
-                    self.skipped += [] if item.harmless else [item]
-                elif isinstance(item, Document) and self.run.kind != "markdown":
-                    documents.append(item)
-                elif isinstance(item, Document) and item.path and is_post(item.path):
-                    documents.append(item)
-                    self._digests[item.path] = file_digest(Path(item.path))
-            self.sources.append(SourceRead(source.origin, documents))
+            # A commit hook names every Markdown file that changed, also a README or a template.
+            named = self.run.kind == "markdown" and not Path(spec).is_dir()
+            if named and (cause := why_not_a_post(Path(spec), self._options.settings, sites)):
+                self.skipped.append(Problem(spec, cause, harmless=True))
+                continue
+            try:
+                self.sources.append(self._read_source(spec))
+            except SourceError as error:
+                if not named or len(self._specs) == 1:
+                    raise
+                self.skipped.append(Problem(spec, str(error)))
+
+    def _read_source(self, spec: str) -> SourceRead:
+        source, documents = open_source(spec, self._options), []
+        for item in source:
+            if isinstance(item, Problem):
+                self.skipped += [] if item.harmless else [item]
+            elif isinstance(item, Document) and self.run.kind != "markdown":
+                documents.append(item)
+            elif isinstance(item, Document) and item.path and is_post(item.path):
+                documents.append(item)
+                self._digests[item.path] = file_digest(Path(item.path))
+        return SourceRead(source.origin, documents)
 
     def take_in(self, edit: Edit) -> list[Placed]:
         """Store what was read, so that the user's deletions and renames count."""
-        if not self.sources:
+        if not self._version:
             return list(self._as_stored(edit))
         found: dict[str, tuple[Origin, Document, int]] = {}
         records: dict[int, Record] = {}

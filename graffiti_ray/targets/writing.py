@@ -119,7 +119,8 @@ class Writer:
         size = BATCH_SIZES.get(run.kind) or len(changes) or 1
         for start in range(0, len(changes), size):
             progress("Writing tags", start / len(changes))
-            if due := list(filter(self._is_due, changes[start : start + size])):
+            fresh = filter(self._is_fresh, self._units(list(changes[start : start + size])))
+            if due := [change for unit in fresh for change in unit if self._is_due(change)]:
                 yield due
 
     def _units(self, batch: list[Change]) -> list[list[Change]]:
@@ -138,16 +139,30 @@ class Writer:
             return False
         return not change.is_empty
 
+    def _is_fresh(self, unit: list[Change]) -> bool:
+        """Whether its file is still the one that the diff was made for."""
+        target, change = self._target, unit[0]
+        if isinstance(target, BookmarkCopy):
+            cause = target.why_stale()
+        else:
+            same = not change.file_digest or change.file_digest == file_digest(Path(change.place))
+            cause = None if same else "it has changed since the diff was made"
+        if cause:
+            self._leave(unit, cause)
+        return not cause
+
+    def _leave(self, unit: list[Change], cause: str) -> None:
+        where = self._run.destination.name if self._run.kind in COPIED else unit[0].name
+        self._outcome.problems.append(Problem(where, cause))
+
     def _try(self, unit: list[Change]) -> bool:
         assert self._target
+        if not self._is_fresh(unit):
+            return False
         try:
-            for change in unit:
-                if change.file_digest and change.file_digest != file_digest(Path(change.place)):
-                    raise UnchangedError("it has changed since the diff was made")
             stored = self._target.write(unit) or {}
         except UnchangedError as error:
-            where = self._run.destination.name if self._run.kind in COPIED else unit[0].name
-            self._outcome.problems.append(Problem(where, str(error)))
+            self._leave(unit, str(error))
             return False
         for change in unit if stored else ():
             self._take_rule_tags(change, stored[change.place])

@@ -14,6 +14,7 @@ class FakeLinkding:
     def __init__(self, page_size=25):
         self.bookmarks = {}
         self.requests = []
+        self.rules = {}  # auto-tagging: a part of a URL, and the tags that each update adds
         self.page_size = page_size
         self.before = self.after = lambda method, path: None
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
@@ -59,7 +60,13 @@ class FakeLinkding:
             names = [name.strip() for name in ",".join(body["tag_names"]).split(",")]
             if any(len(name) > 64 for name in names):
                 return 400, {"tag_names": ["Too long."]}
-            bookmark["tag_names"] = [name.replace(" ", "-") for name in names if name]
+            names += [
+                tag for part, tags in self.rules.items() if part in bookmark["url"] for tag in tags
+            ]
+            stored = {
+                name.lower(): name for name in (name.replace(" ", "-") for name in names) if name
+            }
+            bookmark["tag_names"] = list(stored.values())
         return 200, bookmark
 
     def _page(self, path, archived, query):

@@ -4,6 +4,7 @@ import pytest
 
 from graffiti_ray.cli.write_back import Asking, apply_tags, undo_run
 from graffiti_ray.document import Document
+from graffiti_ray.operations import applying
 from graffiti_ray.sources.reading import ReadOptions, open_source
 from graffiti_ray.store.corrections import review
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
@@ -34,6 +35,9 @@ class User:
         apply_tags(
             self.store, [str(spec)], Policy(**policy), Asking(yes=True), just_added=just_added
         )
+
+    def plan(self, *specs, **policy):
+        return applying.plan(self.store, list(map(str, specs)), Policy(**policy))
 
     def train(self):
         local_trainer(self.store).train()

@@ -1,6 +1,7 @@
 import pytest
 
-from graffiti_ray.store.corrections import review
+from graffiti_ray.errors import SourceError
+from graffiti_ray.operations import applying
 from tests.support.cli import TOPICS
 from tests.support.sources import documents
 
@@ -50,8 +51,7 @@ def test_the_copy_differs_only_in_its_tags_and_undo_deletes_it(user, original, c
 def test_a_second_run_goes_on_with_the_copy_and_its_edits(user, original, copy):
     user.apply(original)
     copy.write_bytes(export(' TAGS="baking"'))
-    with user.store.documents.editing() as edit:
-        review(edit, edit.find(BREAD), ['"rye" & co'], "accepted")
+    user.decide(BREAD, ['"rye" & co'])
     user.apply(original)
     assert copy.read_bytes() == export(' TAGS="baking,&quot;rye&quot; &amp; co"')
     assert user.states(STARS) == {"astronomy": "rejected"}
@@ -90,12 +90,11 @@ def test_no_other_file_is_overwritten(user, original, copy):
     assert copy.with_name("bookmarks-tagged-2.html").read_bytes() == TAGGED
 
 
-@pytest.mark.parametrize(("other", "spelled"), [("x y", "slow-food"), ("x", "slow food")])
+@pytest.mark.parametrize(("other", "spelled"), [("#x #y", "slow-food"), ("x", "slow food")])
 def test_a_tag_with_a_space_reads_back_as_one(user, original, copy, other, spelled):
     original.write_bytes(export(other=other))
     user.add(original)
-    with user.store.documents.editing() as edit:
-        review(edit, edit.find(BREAD), ["slow food"], "accepted")
+    user.decide(BREAD, ["slow food"])
     user.apply(original)
     assert [d.tags for d in documents(copy)] == [[spelled], ["astronomy"], other.split()]
 
@@ -104,6 +103,71 @@ def test_folders_that_were_added_as_tags_are_not_lost(user, original):
     user.add(original, folders_as_tags=True)
     user.apply(original, complete=True)
     assert user.states(BREAD) == {"Things": "given", "baking": "written"}
+
+
+def test_a_rejected_tag_leaves_the_copy_and_undo_brings_it_back(user, original, copy):
+    user.apply(original)
+    user.decide(BREAD, ["baking"], "rejected")
+    user.decide("https://a.test/other", ["y"], "rejected")
+    user.apply(original)
+    assert copy.read_bytes() == export("", ' TAGS="astronomy"', "x")
+    user.undo()
+    assert copy.read_bytes() == TAGGED
+    user.add(copy)
+    assert user.states(BREAD) == {"baking": "rejected"}
+    assert user.states("https://a.test/other") == {"x": "given", "y": "rejected"}
+
+
+def test_the_copy_itself_can_be_named(user, original, copy):
+    user.apply(original)
+    user.decide(BREAD, ["rye"])
+    user.apply(copy)
+    assert copy.read_bytes() == export(' TAGS="baking,rye"', ' TAGS="astronomy"')
+
+
+@pytest.mark.parametrize("touched", ["bookmarks.html", "bookmarks-tagged.html"])
+def test_a_file_that_changed_while_the_prompt_waited_is_left(user, original, copy, touched):
+    plan = applying.plan(user.store, [str(original)])
+    original.with_name(touched).write_bytes(newer := export(other="z"))
+    outcome = applying.carry_out(user.store, plan)
+    assert (outcome.done, user.states(BREAD)) == (0, {})
+    assert touched in outcome.problems[0].cause
+    assert not copy.exists() or copy.read_bytes() == newer
+
+
+def test_nothing_is_written_in_a_guessed_encoding(user, original, copy):
+    original.write_bytes(export(other="bäckerei,crème brûlée").decode().encode("cp1252"))
+    with pytest.raises(SourceError, match="UTF-8"):
+        user.apply(original)
+    assert not copy.exists()
+
+
+def test_a_declared_encoding_is_kept(user, original, copy):
+    def encoded(content):
+        meta = '<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=windows-1252"><DL>'
+        return content.decode().replace("<DL>", meta, 1).encode("cp1252")
+
+    original.write_bytes(encoded(export(other="bäckerei,y")))
+    user.add(original)
+    user.decide(BREAD, ["é茶"])
+    user.apply(original, accepted_only=True)
+    assert copy.read_bytes() == encoded(export(' TAGS="é&#33590;"', other="bäckerei,y"))
+
+
+def test_no_diff_or_message_shows_a_secret(user, original, capsys):
+    url = b"https://me:hunter2@a.test/stars?token=hunter2hunter2hunter2"
+    original.write_bytes(export().replace(STARS.encode(), url))
+    assert "hunter2" not in str(list(map(applying.diff_entry, user.plan(original).changes)))
+    user.apply(original)
+    user.undo()
+    printed = "".join(capsys.readouterr())
+    assert "+ astronomy" in printed
+    assert "hunter2" not in printed
+
+
+def test_the_next_step_says_what_importing_does(user, original, capsys):
+    user.apply(original)
+    assert "adds every bookmark a second time" in capsys.readouterr().err
 
 
 def test_other_formats_are_pointed_to_export(user, tmp_path):

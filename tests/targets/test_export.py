@@ -12,7 +12,7 @@ from graffiti_ray.sources.cleaning import distinct_tags, one_line
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.targets.export_formats import WRITERS, Entry
 from graffiti_ray.targets.planning import Policy
-from tests.support.cli import TOPICS, write_jsonl
+from tests.support.cli import TOPICS, posts, write_jsonl
 from tests.support.sources import documents, items
 
 AWKWARD = "ab É茶🐈 ,;|\"'<>&=+-@#/\\[]"
@@ -130,6 +130,42 @@ def test_exported_suggestions_are_known_when_an_app_returns_them(user, tmp_path)
     user.command("export", "--format", "pinboard", "--suggest", "-o", tmp_path / "out.json")
     user.add(write_jsonl(tmp_path / "b.jsonl", [record | {"tags": ["baking"]}]))
     assert user.states(record["url"]) == {"baking": "written"}
+
+
+def test_linkding_can_tell_an_archived_bookmark():
+    archived = Document("https://a.test", tags=["x"], extras={"archived": True})
+    assert b'TAGS="x,linkding:bookmarks.archived"' in b"".join(
+        WRITERS["netscape"]([Entry(archived)])
+    )
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_a_private_documents_tag_is_suggested_for_no_public_one(user, tmp_path, format):
+    secret = [post | {"private": "baking" in post["tags"]} for post in posts(240)]
+    public = {"url": "https://a.test/bread", "text": TOPICS["baking"]}
+    user.add(write_jsonl(tmp_path / "a.jsonl", [*secret, public]))
+    [line] = (x for x in exported(user, format, Policy()).splitlines() if b"a.test/bread" in x)
+    assert b"baking" not in line
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_a_link_with_a_secret_leaves_as_private_in_a_private_file(new_user, tmp_path, format):
+    user, url = new_user(), "https://a.test/reset?token=hunter2hunter2hunter2"
+    user.add(write_jsonl(tmp_path / "a.jsonl", [{"url": url, "extras": {"shared": True}}]))
+    export(user.store, tmp_path / "export", format)
+    assert [document.private for document in documents(tmp_path / "export")] == [True]
+    assert (tmp_path / "export").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_an_export_that_adds_no_tag_writes_nothing_to_the_store(user, format):
+    def files():
+        found = (path for path in user.store.path.rglob("*") if path.name != "lock.mdb")
+        return {path: path.stat().st_mtime_ns for path in found}
+
+    before = files()
+    assert exported(user, format, Policy())
+    assert files() == before
 
 
 def test_merges_are_carried_out(new_user, tmp_path):

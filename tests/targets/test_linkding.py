@@ -1,9 +1,9 @@
 import pytest
 
 from graffiti_ray.errors import GraffitiError, SourceError
+from graffiti_ray.operations import applying
 from graffiti_ray.sources.reading import ReadOptions, open_source
-from graffiti_ray.store.corrections import review
-from tests.support.cli import TOPICS, graffiti, posts
+from tests.support.cli import TOPICS, posts
 from tests.support.linkding import TOKEN, FakeLinkding
 from tests.support.sources import documents
 
@@ -23,22 +23,28 @@ def patches(app):
     return [path for method, path in app.requests if method == "PATCH"]
 
 
-def test_the_nightly_job(app, tmp_path):
+def test_the_nightly_job(app, new_user, capsys):
+    def night():
+        user.add(app.spec)
+        user.train()
+        user.apply(app.spec, just_added=True)
+        return "".join(capsys.readouterr())
+
+    user = new_user()
     for post in posts(150):
         app.add(post["url"], post["title"], post["text"], post["tags"])
     (bread,) = untagged(app, "baking", notes="mine")
     (stars,) = untagged(app, "astronomy", is_archived=True)
-    night = "run", app.spec, "--apply", "--yes", "--no-fetch"
-    first = graffiti(*night, cwd=tmp_path)
+    first = night()
     assert (bread["tag_names"], stars["tag_names"]) == (["baking"], ["astronomy"])
 
     stars["tag_names"] = []
     app.requests.clear()
-    second = graffiti(*night, cwd=tmp_path)
-    assert "tagged 0" in second.stderr
+    second = night()
+    assert "tagged 0" in second
     assert len(app.requests) == 7 + 1  # the pages of both lists, once
-    assert TOKEN not in first.stderr + first.stdout + second.stderr
-    stored = (path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert TOKEN not in first + second
+    stored = (path.read_bytes() for path in user.store.path.rglob("*") if path.is_file())
     assert not any(TOKEN.encode() in content for content in stored)
 
 
@@ -107,14 +113,108 @@ def test_a_bookmark_deleted_meanwhile_costs_only_itself(user, app):
 def test_linkdings_spelling_of_a_tag_is_not_learnt_nor_written_twice(user, app):
     bookmark = app.add("https://a.test", tags=["x"])
     user.add(app.spec)
-    with user.store.documents.editing() as edit:
-        review(edit, edit.find("https://a.test"), ["slow food"], "accepted")
+    user.decide("https://a.test", ["slow food"])
     user.apply(app.spec)
     user.apply(app.spec)
     assert user.states("https://a.test")["slow-food"] == "written"
     bookmark["tag_names"] = ["x"]
     user.apply(app.spec)
     assert len(patches(app)) == 1
+
+
+def test_a_written_tag_stays_graffitis_when_the_url_is_edited(user, app):
+    (bread,) = untagged(app, "baking")
+    user.apply(app.spec)
+    bread["url"] = "https://b.test/moved"
+    user.add(app.spec)
+    assert user.states(bread["url"]) == {"baking": "written"}
+    user.undo()
+    assert (bread["tag_names"], user.states(bread["url"])) == ([], {})
+
+
+def test_a_bookmark_whose_url_changed_while_the_prompt_waited_is_left(user, app):
+    (bread,) = untagged(app, "baking")
+    plan = applying.plan(user.store, [app.spec])
+    bread["url"] = "https://a.test/taxes"
+    [problem] = applying.carry_out(user.store, plan).problems
+    assert ("URL has changed" in problem.cause, bread["tag_names"]) == (True, [])
+
+
+@pytest.mark.parametrize("just_added", [False, True])
+def test_bookmarks_that_differ_in_tracking_parameters_all_get_their_tags(user, app, just_added):
+    def twin(source):
+        return app.add(f"https://a.test/rye?utm_source={source}", description=TOPICS["baking"])
+
+    def apply():
+        user.add(app.spec)
+        user.apply(app.spec, just_added=just_added)
+
+    twins = [twin("mail"), twin("feed")]
+    apply()
+    assert [each["tag_names"] for each in twins] == [["baking"], ["baking"]]
+    twins.append(twin("chat"))
+    apply()
+    assert twins[2]["tag_names"] == ["baking"]
+    user.undo()
+    user.undo()
+    assert [each["tag_names"] for each in twins] == [[], [], []]
+
+
+def test_tags_of_auto_tagging_rules_are_shown_and_not_learnt(user, app, capsys):
+    (bread,) = untagged(app, "baking")
+    app.rules["a.test"] = ["auto"]
+    user.apply(app.spec)
+    assert "rules also gave https://a.test/baking: auto" in capsys.readouterr().err
+    user.add(app.spec)
+    assert user.states(bread["url"]) == {"baking": "written", "auto": "written"}
+
+
+@pytest.mark.parametrize(("rules", "left"), [({}, []), ({"a.test": ["auto"]}, ["auto"])])
+def test_undo_takes_them_out_unless_the_rule_still_holds(user, app, capsys, rules, left):
+    (bread,) = untagged(app, "baking")
+    app.rules["a.test"] = ["auto"]
+    user.apply(app.spec)
+    app.rules = rules
+    user.undo()
+    assert ("rules put auto back" in capsys.readouterr().err) == bool(left)
+    user.add(app.spec)
+    assert bread["tag_names"] == left
+    assert user.states(bread["url"]) == dict.fromkeys(left, "written")
+
+
+def test_a_rules_tag_is_not_learnt_after_a_lost_answer(user, app):
+    (bread,) = untagged(app, "baking")
+    app.rules["a.test"] = ["auto"]
+    app.after = lambda method, path: method == "PATCH" and 502
+    with pytest.raises(SourceError):
+        user.apply(app.spec)
+    user.add(app.spec)
+    user.apply(app.spec, just_added=True)
+    assert user.states(bread["url"]) == {"baking": "written", "auto": "written"}
+
+
+def test_a_rejected_tag_is_taken_out_or_its_rule_is_named(user, app, capsys):
+    one, other = (app.add(f"https://{host}.test/", tags=["x", "wrong"]) for host in "ab")
+    app.rules["b.test"] = ["wrong"]
+    user.add(app.spec)
+    for bookmark in (one, other):
+        user.decide(bookmark["url"], ["wrong"], "rejected")
+    user.apply(app.spec)
+    assert (one["tag_names"], other["tag_names"]) == (["x"], ["x", "wrong"])
+    assert "rules put wrong back on https://b.test/" in capsys.readouterr().err
+    user.add(app.spec)
+    assert user.states(other["url"])["wrong"] == "rejected"
+    user.undo()
+    assert one["tag_names"] == ["x", "wrong"]
+
+
+def test_a_rejected_tag_is_found_in_linkdings_spelling(user, app):
+    bookmark = app.add("https://a.test", tags=["x"])
+    user.add(app.spec)
+    for state, tags in (("accepted", ["x", "slow-food"]), ("rejected", ["x"])):
+        user.decide("https://a.test", ["slow food"], state)
+        user.apply(app.spec)
+        assert bookmark["tag_names"] == tags
 
 
 def test_merges_reach_the_app(user, app):
