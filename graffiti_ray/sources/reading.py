@@ -93,8 +93,7 @@ def _reader(spec: str) -> tuple[Origin, Callable[[ReadOptions, list[str]], Itera
 
 def _read_path(path: Path, name: str, options: ReadOptions, hints: list[str]) -> Iterator[Item]:
     if path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ".txt"):
-        # An export is a source of its own, whereas a post is part of its folder.
-        options = replace(options, as_added=options.as_added.only(name))
+        options = options.for_export(name)
     return _read_as_chosen(_read_file, path, name, options.chosen_for(name), options, hints)
 
 
