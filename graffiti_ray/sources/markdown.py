@@ -12,8 +12,8 @@ from graffiti_ray.document import Document, Problem
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.sources.cleaning import SURROGATE, one_line, tidy
 from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.front_matter import FrontMatter, parse_front_matter
-from graffiti_ray.sources.headers import find_header
+from graffiti_ray.sources.front_matter import FrontMatter
+from graffiti_ray.sources.headers import parse_head
 from graffiti_ray.sources.records import BadRecordError, Item, date_of, is_private, is_true
 from graffiti_ray.sources.sites.finder import PLAIN, SiteFinder
 from graffiti_ray.sources.sites.site import Site, UnsureError
@@ -26,7 +26,6 @@ ATTACHMENT = re.compile(r"\.(?!md\b)[a-z]\w{1,5}(?:#|$)", re.I)
 HEADING = re.compile(r"\s*# +(.+)")
 DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)?[-_ ]?(.*)")
 PUBLISH_KEYS = ("published", "publish")
-PELICAN_HEADER = re.compile(r"\ufeff?Title:.*\n(?:\w+:.*\n)*?(?:Date|Tags):")
 
 
 def read(file: SourceFile) -> Iterator[Item]:
@@ -38,8 +37,6 @@ def read(file: SourceFile) -> Iterator[Item]:
         yield Problem(file.name, "is empty", harmless=True)
         return
     try:
-        if PELICAN_HEADER.match(text):
-            raise BadRecordError("has front matter that is not between --- or +++ lines")
         document = _document(text, file)
     except BadRecordError as error:
         yield Problem(file.name, str(error))
@@ -51,12 +48,9 @@ def _document(text: str, file: SourceFile) -> Document:
     name, field = PurePath(file.name), file.options.tag_field
     path = file.path or Path(name)
     site = (file.sites or SiteFinder()).site(path.parent) if file.path else PLAIN
-    matter = parse_front_matter(text)
-    if matter.syntax is None and (header := find_header(text)):
-        matter = FrontMatter(body_start=header.end, fields=header.fields)
+    matter = parse_head(text, site)
     fields, body = matter.fields, text[matter.body_start :]
-    tags = _listed_tags(site, path, matter, field)
-    tags += [] if field else [tag.name for tag in site.inline_tags(body)]
+    tags = _listed_tags(site, path, matter, field) + site.text_tags(text, matter, field)
 
     dated = DATED_NAME.match(name.parent.name if name.stem == "index" else name.stem)
     day, slug = dated.groups() if dated and file.suffix else (None, "")

@@ -15,16 +15,16 @@ from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.sources.files import MARKDOWN_SUFFIXES, SourceFile
 from graffiti_ray.sources.folders import why_not_a_post
 from graffiti_ray.sources.front_matter import parse_front_matter
-from graffiti_ray.sources.headers import find_header
+from graffiti_ray.sources.headers import find_header, parse_head
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import BadRecordError
 from graffiti_ray.sources.sites.finder import SiteFinder
-from graffiti_ray.sources.sites.site import InlineTag, Site
+from graffiti_ray.sources.sites.site import Site
 from graffiti_ray.targets.changes import Change, UnchangedError, folded
 from graffiti_ray.targets.posts.front_matter_edits import with_tags
 from graffiti_ray.targets.posts.inline_edits import with_inline_tags
 from graffiti_ray.targets.posts.list_style import ListStyles
-from graffiti_ray.targets.posts.spelling import UnsafeEditError
+from graffiti_ray.targets.posts.spelling import NEWLINE, UnsafeEditError
 
 BYTE_ORDER_MARK = "\ufeff"
 # These keep the mark in the text, so that it is written back as it was.
@@ -48,13 +48,10 @@ class Post(Struct):
         return content.decode(self.encoding, "surrogateescape")
 
     def tags(self, text: str) -> list[str]:
-        matter = parse_front_matter(text)
+        text = NEWLINE.sub("\n", text)
+        matter = parse_head(text, self.site)
         listed = self.site.listed_tags(self.path, matter, self.field)
-        inline = self.inline_tags(text[matter.body_start :])
-        return distinct_tags(listed + [tag.name for tag in inline])
-
-    def inline_tags(self, body: str) -> list[InlineTag]:
-        return [] if self.field else self.site.inline_tags(body)
+        return distinct_tags(listed + self.site.text_tags(text, matter, self.field))
 
 
 class MarkdownFiles:
@@ -116,16 +113,13 @@ class MarkdownFiles:
     def _refuse_if_unsure(self, post: Post, text: str) -> None:
         if cause := why_not_a_post(post.path, self._options.settings, self._sites, self._folder):
             raise BadRecordError(cause)
-        matter = parse_front_matter(text)
-        if matter.syntax is None and (header := find_header("\n".join(text.splitlines()))):
-            raise BadRecordError(f"has {header.name}, which must stay on the first line")
-        post.site.check_writable(post.path, text, matter, post.field)
+        post.site.check_writable(post.path, text, parse_front_matter(text), post.field)
 
     def _with_change(self, post: Post, text: str, change: Change) -> str:
         matter, gone = parse_front_matter(text), folded(change.removed)
         listed = post.site.listed_tags(post.path, matter, post.field)
         body = text[matter.body_start :]
-        inline = post.inline_tags(body)
+        inline = [] if post.field else post.site.inline_tags(body)
         renamed = {fold_tag(old): new for old, new in change.renamed.items()}
         fates = {tag: renamed.get(tag) for tag in gone & folded(tag.name for tag in inline)}
         if fates:
@@ -134,8 +128,10 @@ class MarkdownFiles:
         present = folded(listed)
         only_inline = folded(new for old, new in fates.items() if new and old not in present)
         wanted = [t for t in change.applied_to(listed) if fold_tag(t) not in only_inline - present]
-        if folded(wanted) == present:
+        if folded(wanted) == present and folded(post.tags(text)).isdisjoint(gone):
             return text
+        if matter.syntax is None and (header := find_header(NEWLINE.sub("\n", text), post.site)):
+            raise BadRecordError(f"has {header.name}, and front matter must not go above that")
         top = post.site.root or self._folder or post.path.parent
         style = self._styles.around(post.path, top, post.site, post.field)
         return with_tags(text, wanted, post.site, post.field, style)

@@ -111,6 +111,14 @@ def test_a_merge_renames_inline_tags_and_undo_restores_every_byte(user, tmp_path
     assert contents(tmp_path) == original
 
 
+@pytest.mark.parametrize("first_lines", ["Title: Rye\nTags: #{}", "up:: [[Food]]\nkind:: #{}"])
+def test_a_notes_first_lines_may_hold_inline_tags(user, tmp_path, first_lines):
+    note = write_files(tmp_path, VAULT | {"a.md": first_lines.format("safety")}) / "a.md"
+    merge(user, "safety", "hygiene")
+    user.apply(tmp_path, merges=True)
+    assert note.read_text() == first_lines.format("hygiene")
+
+
 def test_undo_of_an_inline_merge_keeps_a_later_edit(user, tmp_path):
     note = write_files(tmp_path, VAULT | {"a.md": "On #safety here.\n"}) / "a.md"
     merge(user, "safety", "food-safety")

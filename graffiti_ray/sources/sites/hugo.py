@@ -95,8 +95,8 @@ class Hugo(ListSite):
         return None
 
     def _language(self, path: Path, content: Path) -> str:
-        code = Path(path.stem).suffix[1:].lower()
-        if code in self._languages:
+        stem, _, code = path.stem.lower().rpartition(".")
+        if stem and code in self._languages:
             return code
         return self._folder_languages[content] or self._default_language
 
@@ -110,8 +110,11 @@ class Hugo(ListSite):
         index = self._index_file(folder, "_index", language)
         if index is None or self._language(index, content) != language:
             return above
+        text = read_start(index)
+        if "cascade" not in text.lower():
+            return above
         try:
-            return as_list(parse_front_matter(read_start(index)).fields.get("cascade")) + above
+            return as_list(parse_front_matter(text).fields.get("cascade")) + above
         except BadRecordError as error:
             raise unreadable(index) from error
 

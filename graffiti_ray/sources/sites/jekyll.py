@@ -124,13 +124,15 @@ class Jekyll(ContentSite):
         names = [str(name.value) for name, _ in matter.node.value] if matter.node else []
         if field is None and any(name != key[0] == name.lower() for name in names):
             raise UnsureError(f"has capitals in the name `{key[0]}`, so Jekyll ignores the field")
-        if key == ("tags",):
+        if key in (("tags",), ("tag",)):
             self._check_tags_field(path, matter)
 
     def _check_tags_field(self, path: Path, matter: FrontMatter) -> None:
         value = matter.fields.get("tags")
         if self.inherited(path, matter, "tag") is not None:
             raise UnsureError("inherits a `tag`, which Jekyll reads instead of any `tags`")
+        if matter.fields.get("tag") is not None:
+            return
         value = self.inherited(path, matter, "tags") if value is None else value
         if isinstance(value, str) and re.search("[,，]", value):
             raise UnsureError("has commas that Jekyll takes for part of its tags; make them a list")

@@ -31,6 +31,7 @@ class Obsidian(Site):
     tool = "Obsidian"
     syntaxes = ("yaml",)
     block_lists = True
+    may_have_bare_headers = False
     titles_are_file_names = True
     root: Path
 

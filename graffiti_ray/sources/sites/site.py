@@ -27,6 +27,7 @@ class Site:
     tool: ClassVar[str] = "Markdown"
     syntaxes: ClassVar[tuple[Syntax, ...]] = ("yaml", "toml", "json")
     block_lists: ClassVar[bool] = False  # the style of a new list, if no post shows one
+    may_have_bare_headers: ClassVar[bool] = True  # or else "Date: 1 May" on line 1 is prose
     titles_are_file_names: ClassVar[bool] = False
     posts_only = False  # no other kind of file in its folders is a document
 
@@ -89,6 +90,11 @@ class Site:
         value = matter.value(key) if matter.has(key) else self.inherited(path, matter, key[-1])
         return self.tags_in(value, key)
 
+    def text_tags(self, text: str, matter: FrontMatter, field: str | None) -> list[str]:
+        """Those that are written inline. A header that is no front matter may hold some too."""
+        body = text[matter.body_start :] if matter.syntax else text
+        return [] if field else [tag.name for tag in self.inline_tags(body)]
+
     def tags_in(self, value: Any, key: Key) -> list[str]:
         value = self.split(value, key) if isinstance(value, str) else value
         # Hexo writes a hierarchy as a list inside the list.
@@ -106,15 +112,15 @@ class ContentSite(Site):
 
     def __init__(self, root: Path, content: list[Path]) -> None:
         super().__init__(root)
-        self.content = content
+        self.content = sorted(content, key=lambda folder: -len(folder.parts))
 
     def why_left_out(self, path: Path, is_folder: bool) -> str | None:
         on_the_way = is_folder and any(is_within(folder, path) for folder in self.content)
         return None if on_the_way or self.content_folder(path) else NOT_A_POST
 
     def content_folder(self, path: Path) -> Path | None:
-        holding = (folder for folder in self.content if is_within(path, folder))
-        return max(holding, key=lambda folder: len(folder.parts), default=None)
+        """The innermost one that holds this path."""
+        return next((folder for folder in self.content if is_within(path, folder)), None)
 
     def tag_name(self, written: str) -> str:
         return written.strip()

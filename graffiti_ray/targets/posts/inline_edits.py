@@ -26,7 +26,7 @@ def with_inline_tags(body: str, tags: list[InlineTag], fates: Mapping[str, str |
 
 def _edit_line(line: str, tags: list[InlineTag], fates: Mapping[str, str | None]) -> str:
     """A tag that is a word of its sentence loses only its #."""
-    labels_start = _labels_start(line, tags)
+    labels_start, last = _labels_start(line, tags), len(line.rstrip())
     parts, done = [], 0
     for start, end, name in tags:
         fate = fates.get(fold_tag(name), name)
@@ -36,10 +36,12 @@ def _edit_line(line: str, tags: list[InlineTag], fates: Mapping[str, str | None]
             parts.append(f"#{fate}")
         elif start < labels_start:
             parts.append(name)
-        elif line[end : end + 1] == " " and line[end:].strip():
+        elif line[end : end + 1] == " " and end < last:
             done += 1
         elif line[end : end + 1] != "#":
-            parts = ["".join(parts).rstrip(" \t")]
+            while parts and not parts[-1].strip(" \t"):
+                parts.pop()
+            parts[-1:] = [part.rstrip(" \t") for part in parts[-1:]]
     edited = "".join(parts) + line[done:]
     return edited if edited.strip() else ""
 
