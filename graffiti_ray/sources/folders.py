@@ -101,7 +101,7 @@ def _is_excluded(path: Path, base: Path, settings: SourceSettings) -> bool:
 
 
 def _why_no_content(name: str, beside: set[str]) -> str | None:
-    if name in NEVER_CONTENT:
+    if name in NEVER_CONTENT or (name == "logseq" and {"pages", "journals"} <= beside):
         return "holds a program's files, not documents"
     page = SAVED_PAGE_ASSETS.sub(".html", name)
     return "holds the pictures of a saved page" if page != name and page in beside else None

@@ -101,6 +101,7 @@ def split_words(text: str) -> list[str]:
 
 
 def _cut_han(words: list[str], japanese: bool) -> list[str]:
+    cut: Callable[[str], list[str]]
     if japanese:
         cut = _KANJI_WORD.findall
     else:

@@ -84,6 +84,6 @@ def test_the_checking_hook_shows_the_diff_and_changes_nothing(user, tmp_path):
     assert blog.commit().returncode == 0
 
 
-def test_in_a_clone_with_no_store_the_hook_says_what_to_run(tmp_path):
+def test_in_a_clone_with_no_store_the_hook_says_so(tmp_path):
     refused = blog_with_hook(tmp_path, "graffiti").commit()
-    assert (refused.returncode, "graffiti run" in refused.stderr) == (1, True)
+    assert (refused.returncode, "There is no store" in refused.stderr) == (1, True)

@@ -1,7 +1,10 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from graffiti_ray.models.names import index_names
+from graffiti_ray.operations.tagger import Tagger
 from graffiti_ray.text.language import Language
 from graffiti_ray.text.lexicon import build_lexicon
 from graffiti_ray.text.locate import Locator
@@ -63,3 +66,18 @@ def test_a_korean_word_is_one_term_under_any_particle():
 def test_a_word_is_found_where_it_was_written(text, word):
     start = text.rindex(word)
     assert Locator(text).find([split_words(word)], 5) == [(start, start + len(word))]
+
+
+def test_korean_is_tagged_through_particles_that_training_never_saw():
+    topics = {
+        "요리": "김치 된장 불고기 양념",
+        "운동": "축구 선수 경기장 감독",
+        "여행": "호텔 공항 바다 기차",
+    }
+    tagged = [
+        {"text": " ".join(word + "에서" for word in words), "tags": [tag]}
+        for tag, text in topics.items()
+        for words in permutations(text.split(), 3)
+    ]
+    best = Tagger.fit(tagged).suggest(text="김치를 불고기와 양념으로 먹었다")[0]
+    assert (best.tag, best.verdict) == ("요리", "yes")

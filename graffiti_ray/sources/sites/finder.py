@@ -64,7 +64,8 @@ class SiteFinder:
 
 def _generator_at(folder: Path) -> ContentSite | None:
     has = partial(has_folder, folder)
-    if has("content", *HUGO_FOLDERS) and (site := _content_site(folder, has(*HUGO_FOLDERS))):
+    may_have_content = has("content", *HUGO_FOLDERS) or find_file(folder, ["hugo"])
+    if may_have_content and (site := _content_site(folder, has(*HUGO_FOLDERS))):
         return site
     if has("src/content") and any(folder.glob("astro.config.*")):
         return ContentSite(folder, [folder / "src" / "content"])

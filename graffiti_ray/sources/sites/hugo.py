@@ -37,7 +37,7 @@ class Hugo(ListSite):
         self._folder_languages = dict(self._content_folders(root))
         super().__init__(root, list(self._folder_languages))
         self._cascades = cache(self._cascades_down_to)
-        self._is_bundle = cache(lambda folder: bool(self._index_file(folder, "index", None)))
+        self._is_bundle = cache(self._is_leaf_bundle)
 
     def _read_settings(self, root: Path) -> dict[str, Any]:
         settings = as_table(self._files.read(find_file(root, CONFIGURATION_NAMES)))
@@ -74,6 +74,10 @@ class Hugo(ListSite):
         if inside and not is_index and self._is_bundle(path.parent):
             return "is a resource of a page bundle, not a post"
         return None
+
+    def _is_leaf_bundle(self, folder: Path) -> bool:
+        page, section = (self._index_file(folder, stem, None) for stem in ("index", "_index"))
+        return bool(page and not section)
 
     def tag_key(self, matter: FrontMatter, field: str | None) -> Key:
         key = tuple((field or "tags").lower().split("."))

@@ -17,7 +17,7 @@ NAME = regex.compile(rf"(?!\p{{M}})(?![0-9]+(?!{CHARACTER})){CHARACTER}(?:{CHARA
 TAG = regex.compile(rf"(?:(?<!\S)|(?<===)|\G)#({NAME.pattern})")
 MAY_HAVE_TAG = re.compile(r"#[^\s#]")
 HEX_DIGITS = re.compile(r"[0-9a-f]{3,8}", re.I)
-CSS_PROPERTY = re.compile(r"(?:color|background|fill|stroke): *\Z", re.I)
+CSS_PROPERTY = re.compile(r"(?:color|background|fill|stroke):\s*\Z", re.I)
 NOT_PROSE = ("Link", "Image", "CodeBlock")
 EXTENSIONS = (
     pyromark.Options.ENABLE_TABLES

@@ -24,7 +24,7 @@ def set_yaml_field(
     """For a field that is absent, or has no list with items."""
     newline = newline_of(text)
     if matter.syntax is None:
-        start = text.startswith("\ufeff")
+        start = int(text.startswith("\ufeff"))
         lines = ["---", *_field_lines(key, tags, style), "---", ""]
         return text[:start] + newline.join(lines) + text[start:]
     present = next(key[:n] for n in range(len(key), -1, -1) if not n or matter.has(key[:n]))
