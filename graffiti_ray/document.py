@@ -2,9 +2,10 @@
 
 import unicodedata
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 LabelState = Literal["given", "accepted", "rejected", "written"]
 
@@ -40,6 +41,11 @@ class Document(Struct, omit_defaults=True):
     @property
     def text(self) -> str:
         return join_text(self.description, self.page)
+
+    def content_digest(self) -> bytes:
+        """Of all that a copy of its file has in common with it, but for the tags."""
+        content = self.url, self.title, self.description, self.page, self.date, self.extras
+        return blake2b(msgpack.encode(content), digest_size=8).digest()
 
 
 class Origin(Struct, frozen=True):

@@ -21,6 +21,7 @@ SESSION_PARAMETER = re.compile(
     re.I,
 )
 SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*", re.I)
+SHARED_LINK_ENTRY = "entry_id"  # among a document's extras: see `entry_key`
 
 
 def digest(*parts: str) -> bytes:
@@ -53,9 +54,29 @@ def path_key(path: str) -> str:
     return f"file:{path}"
 
 
+def is_path_key(key: str) -> bool:
+    return key.startswith("file:")
+
+
+def path_of(key: str) -> str:
+    return key.removeprefix("file:")
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Or is the folder itself. Both are absolute and resolved."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def entry_key(link: str, id: str) -> str:
+    """For one of several feed entries that have the same link."""
+    return f"{link} {id}"
+
+
 def document_key(document: Document) -> str:
     if document.url and document.url.strip():
-        return url_key(document.url)
+        key = url_key(document.url)
+        entry = document.extras.get(SHARED_LINK_ENTRY)
+        return entry_key(key, str(entry)) if entry else key
     if document.path:
         return path_key(document.path)
     return f"text:{digest(document.title, document.text).hex()}"

@@ -13,9 +13,10 @@ from graffiti_ray.errors import SourceError
 from graffiti_ray.operations.reading import Sources
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.reading import Source
-from graffiti_ray.store.intake import Intake, put_documents, retire_missing
+from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.remembered_options import remember
+from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.store.scratch import Spool, distinct_documents
 
 FEW = 500  # so many new texts are tokenised by whoever needs them, sooner than Ray could start
@@ -103,7 +104,7 @@ class _Adding:
                 sources.fetch,
                 retry,
                 hosts,
-                sound=getattr(source, "sound", True),
+                sound=source.sound,
             )
             try:
                 self._store_all(intake, spool.batches(), len(spool))

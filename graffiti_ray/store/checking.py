@@ -8,12 +8,14 @@ from msgspec import DecodeError
 
 from graffiti_ray.errors import StoreError
 from graffiti_ray.identity import digest
-from graffiti_ray.store.documents import COMBINED_FINGERPRINT, Edit, View
-from graffiti_ray.store.environment import DamagedError, pack_id, unpack_id
+from graffiti_ray.store.documents import Edit
+from graffiti_ray.store.environment import pack_id, unpack_id
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.lmdb_files import DamagedError
 from graffiti_ray.store.records import Record, Text
 from graffiti_ray.store.running import read_status
 from graffiti_ray.store.terms import TermStore
+from graffiti_ray.store.view import COMBINED_FINGERPRINT, View
 
 QUEUES = ("pending", "pointers", "links")
 

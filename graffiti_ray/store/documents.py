@@ -1,175 +1,45 @@
 """The record of every document: the one tier that cannot be rebuilt."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import zstandard
 from msgspec import msgpack
 
-from graffiti_ray.document import Document
-from graffiti_ray.errors import UsageError
-from graffiti_ray.identity import digest, document_key, path_key, url_key
-from graffiti_ray.store.environment import Transaction, open_environment, pack_id, unpack_id
-from graffiti_ray.store.labels import LEARNT
-from graffiti_ray.store.records import Record, Text, collection_order
-from graffiti_ray.store.tag_book import TagBook
-
-Value = TypeVar("Value")
-
-TABLES = (
-    "keys",  # digest of a key -> ID
-    "records",  # ID -> Record
-    "texts",  # ID -> compressed Text
-    "files",  # digest of a local file's path or content -> ID, to recognise a rename
-    "pending",  # ID -> nothing: to be tokenised
-    "pointers",  # ID -> the shard that has its words
-    "links",  # ID -> Link: to be fetched
-    "changes",  # the change count at a record's latest change -> ID
-    "tag uses",  # digest of a folded tag -> the tag, and its public and private documents
-    "values",  # name -> a small value
+from graffiti_ray.document import Origin
+from graffiti_ray.identity import (
+    digest,
+    is_inside,
 )
-COMBINED_FINGERPRINT = "stamps"  # the name of a value
-decode_record = msgpack.Decoder(Record).decode
-decode_tag_use = msgpack.Decoder(tuple[str, int, int]).decode
-decode_text = msgpack.Decoder(Text).decode
+from graffiti_ray.store.environment import Transaction, open_environment, pack_id
+from graffiti_ray.store.records import Record, Text
+from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import (
+    COMBINED_FINGERPRINT,
+    TABLES,
+    View,
+    decode_record,
+    decode_tag_use,
+    fingerprint,
+    pack_count,
+    pack_value,
+    place_table,
+    unpack_text,
+)
+from graffiti_ray.urls import has_secret
 
-
-def unpack_text(packed: bytes | None) -> Text:
-    return decode_text(zstandard.decompress(packed)) if packed else Text()
-
-
-def pack_value(value: object) -> bytes:
-    return msgpack.encode(value, order="deterministic")
-
-
-def fingerprint(combined: int, packed_book: bytes) -> str:
-    """`combined` is the exclusive or of the records' own fingerprints."""
-    return digest(str(combined), packed_book.hex()).hex()
-
-
-def _pack_count(count: int) -> bytes:
-    return count.to_bytes(8, "big")
-
-
-class View:
-    """The store as one transaction sees it."""
-
-    def __init__(self, txn: Transaction, tables: dict[str, Any]) -> None:
-        self.txn = txn
-        self.tables = tables
-
-    def get(self, table: str, key: bytes) -> bytes | None:
-        return self.txn.get(key, db=self.tables[table])
-
-    def items(self, table: str) -> Iterator[tuple[bytes, bytes]]:
-        return iter(self.txn.cursor(self.tables[table]))
-
-    def count(self, table: str) -> int:
-        return int(self.txn.stat(self.tables[table])["entries"])
-
-    def count_among(self, table: str, ids: Container[int]) -> int:
-        return sum(unpack_id(key) in ids for key, _ in self.items(table))
-
-    def value(self, name: str, kind: Any, default: Value) -> Value:
-        packed = self.get("values", name.encode())
-        return default if packed is None else msgpack.decode(packed, type=kind)
-
-    def book(self) -> TagBook:
-        return self.value("tag book", TagBook, TagBook())
-
-    def fingerprint(self) -> str:
-        """Changes exactly when training would see something else."""
-        return fingerprint(self.value(COMBINED_FINGERPRINT, int, 0), pack_value(self.book()))
-
-    def tag_uses(self) -> dict[str, tuple[int, int]]:
-        """By folded tag, before merges: how many public and private documents teach it."""
-        if "tag uses" not in self.tables:  # format 1, where it cannot be upgraded
-            return self.counted_tag_uses()
-        rows = (decode_tag_use(packed) for _, packed in self.items("tag uses"))
-        return {tag: (public, private) for tag, public, private in rows}
-
-    def counted_tag_uses(self) -> dict[str, tuple[int, int]]:
-        uses = Counter(use for record in self.records() for use in record.tag_uses())
-        return {tag: (uses[tag, False], uses[tag, True]) for tag, _ in uses}
-
-    def change_count(self) -> int:
-        """Rises by one whenever a record changes in a way that shows. The tag book is apart."""
-        return self.value("changes", int, 0)
-
-    def changed_since(self, count: int) -> list[int]:
-        """The IDs of the records, in any state, that changed after that count; the latest last."""
-        if "changes" not in self.tables:  # format 1, where it cannot be upgraded
-            return list(range(self.count("records"))) if count < self.change_count() else []
-        cursor = self.txn.cursor(self.tables["changes"])
-        ids = cursor.iternext(keys=False) if cursor.set_range(_pack_count(count + 1)) else ()
-        return list(dict.fromkeys(map(unpack_id, ids)))
-
-    def upgraded_at(self) -> int:
-        """Labels up to this version were stored by Graffiti 0.1.0."""
-        return self.value("upgraded at", int, 0)
-
-    def record(self, id: int) -> Record | None:
-        """In any state."""
-        packed = self.get("records", pack_id(id))
-        return decode_record(packed) if packed else None
-
-    def by_key(self, key: str) -> Record | None:
-        """In any state."""
-        packed = self.get("keys", digest(key))
-        return self.record(unpack_id(packed)) if packed else None
-
-    def by_key_prefix(self, prefix: bytes) -> Record | None:
-        """In any state, by the first bytes of `digest(key)`."""
-        cursor = self.txn.cursor(self.tables["keys"])
-        found = cursor.set_range(prefix) and cursor.key().startswith(prefix)
-        return self.record(unpack_id(cursor.value())) if found else None
-
-    def twin(self, document: Document) -> Record | None:
-        """The record, in any state, of a document that was just read."""
-        return self.by_key(document_key(document))
-
-    def find(self, name: str) -> Record:
-        """The live document with this URL, path or key."""
-        record = self.by_key(url_key(name))
-        if record is None and "\0" not in name:
-            packed = self.get("files", digest(path_key(str(Path(name).resolve()))))
-            record = self.record(unpack_id(packed)) if packed else None
-        if record is None or record.state != "live":
-            raise UsageError(f"No stored document is called {name}: `graffiti export` lists them.")
-        return record
-
-    def all_records(self) -> Iterator[Record]:
-        return (decode_record(packed) for _, packed in self.items("records"))
-
-    def records(self) -> Iterator[Record]:
-        """The live documents, in order of arrival."""
-        return (record for record in self.all_records() if record.state == "live")
-
-    def ordered(self) -> list[Record]:
-        """The live documents by date, position in their source, and key."""
-        return sorted(self.records(), key=collection_order)
-
-    def text(self, id: int) -> Text:
-        return unpack_text(self.get("texts", pack_id(id)))
-
-    def document(self, record: Record) -> Document:
-        """As a reader would yield it, with the labels as they came."""
-        text, labels = self.text(record.id), record.labels().values()
-        return Document(
-            url=record.url,
-            title=record.title,
-            description=text.description,
-            page=text.page,
-            tags=[label.tag for label in labels if label.state in LEARNT],
-            date=record.date,
-            path=record.path,
-            private=record.private,
-            extras=record.extras,
-            states={label.tag: label.state for label in labels if label.state != "given"},
-        )
+__all__ = [
+    "DocumentStore",
+    "Edit",
+    "View",
+    "decode_record",
+    "fingerprint",
+    "pack_value",
+    "unpack_text",
+]
 
 
 class Edit(View):
@@ -201,8 +71,46 @@ class Edit(View):
 
     def new_record(self, key: str) -> Record:
         id = self.count("records")  # tombstones keep theirs
-        self.put("keys", digest(key), pack_id(id))
-        return Record(id, key)
+        record = Record(id, key)
+        self._claim(key, record)
+        return record
+
+    def set_key(self, record: Record, key: str) -> None:
+        if key != record.key:
+            if self.get("keys", digest(record.key)) == pack_id(record.id):
+                self.delete("keys", digest(record.key))
+            record.former_keys = [k for k in (*record.former_keys, record.key) if k != key]
+            record.key = key
+            self._claim(key, record)
+
+    def _claim(self, key: str, record: Record) -> None:
+        """A path may pass to another post, and its key with it."""
+        holder = self.by_key(key)
+        if holder and holder.id != record.id and holder.key == key:
+            self.set_key(holder, f"{key} {holder.id}")
+            self.save(holder)
+        self.put("keys", digest(key), pack_id(record.id))
+
+    def note_place(self, source: str, record: Record) -> None:
+        table, key, id = place_table(source), digest(source), pack_id(record.id)
+        if self.get(table, key) != id:
+            self.put(table, key, id)
+
+    def forget_place(self, source: str) -> None:
+        self.delete(place_table(source), digest(source))
+
+    def note_source(self, origin: Origin) -> None:
+        if origin.kind in ("file", "folder", "app"):
+            sources = self.sources()
+            # A post that is named alone is part of its folder.
+            is_post = origin.name.lower().endswith((".md", ".markdown", ".mdx"))
+            is_part = is_post and any(is_inside(origin.name, other.name) for other in sources)
+            if origin not in sources and not is_part:
+                self.set_value("sources", [*sources, origin])
+
+    def forget_sources(self, name: str) -> None:
+        """Those at or below this name."""
+        self.set_value("sources", [o for o in self.sources() if not is_inside(o.name, name)])
 
     def set_text(self, record: Record, text: Text) -> None:
         text_digest = digest(text.description, text.page)
@@ -211,6 +119,7 @@ class Edit(View):
             self.put("texts", pack_id(record.id), self._compress(msgpack.encode(text)))
 
     def save(self, record: Record, *, retokenize: bool = False) -> None:
+        record.secret = has_secret(record.url)
         id, (fingerprint, checksum) = pack_id(record.id), record.current_hashes()
         if record.state == "live":
             if retokenize or not record.fingerprint:
@@ -222,9 +131,9 @@ class Edit(View):
             self._tag_uses.update(record.tag_uses())
             if record.change and (earlier := self.record(record.id)):
                 self._tag_uses.subtract(earlier.tag_uses())
-                self.delete("changes", _pack_count(earlier.change))
+                self.delete("changes", pack_count(earlier.change))
             record.change = self._change_count = self._change_count + 1
-            self.put("changes", _pack_count(record.change), id)
+            self.put("changes", pack_count(record.change), id)
         self._combined ^= fingerprint ^ record.fingerprint
         record.fingerprint, record.checksum = fingerprint, checksum
         self.put("records", id, msgpack.encode(record))

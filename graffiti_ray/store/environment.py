@@ -1,9 +1,9 @@
-"""Opening LMDB, and turning its faults into sentences."""
+"""Opening LMDB, and its transactions."""
 
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,10 +11,21 @@ from weakref import WeakValueDictionary
 import lmdb
 
 from graffiti_ray.errors import StoreError
+from graffiti_ray.store.lmdb_files import (
+    DATA_FILE,
+    LOCK_FILE,
+    DamagedError,
+    create,
+    damaged,
+    is_whole,
+    is_writable,
+    read_only,
+    refuse_full_disk,
+    translating,
+)
+from graffiti_ray.store.memory_map import Transactions, headroom, map_size
 
-MAP_SIZE = 1 << 40  # address space only: the file grows as it fills
-ROOM_TO_START = 1 << 18
-REMEDY = "try `graffiti check --repair`, else restore a backup."
+MOST_READERS = 1024
 Transaction = Any  # lmdb.Transaction
 
 
@@ -27,38 +38,46 @@ def unpack_id(packed: bytes) -> int:
     return int.from_bytes(packed, "big")
 
 
-class DamagedError(StoreError):
-    pass
-
-
 class Environment:
     """One LMDB folder and its named tables. Get it from `open_environment`."""
 
     def __init__(self, path: Path, tables: tuple[str, ...]) -> None:
         self.path = path
-        with self._translating():
-            path.mkdir(parents=True, exist_ok=True)
-            # On a full disk, LMDB dies of SIGBUS on a new lock file or leaves half a header.
-            if not (path / "lock.mdb").exists() and shutil.disk_usage(path).free < ROOM_TO_START:
-                raise StoreError(
-                    f"The disk of {path} is full: free some space and run the command again."
-                )
+        self._transactions = Transactions()
+        if not (path / DATA_FILE).exists():
+            create(path)
+        self.is_writable = is_writable(path)
+        with translating(self.path):
+            used = (path / DATA_FILE).stat().st_size
+            if not used:  # LMDB would begin again, empty
+                raise damaged(self.path)
+            if self.is_writable and not (path / LOCK_FILE).exists():
+                refuse_full_disk(path)
+            self._mapped = map_size(used)
             self._env: Any = lmdb.open(
-                str(path), map_size=MAP_SIZE, max_dbs=len(tables), max_readers=1024, mode=0o700
+                str(path),
+                map_size=self._mapped,
+                max_dbs=len(tables),
+                max_readers=MOST_READERS,
+                mode=0o700,
+                readonly=not self.is_writable,
+                lock=self.is_writable,
             )
+            self._page_bytes = self._env.stat()["psize"]
+            self._refuse_cut_file()
             self.forget_dead_readers()
-            self.tables = {name: self._env.open_db(name.encode()) for name in tables}
+            with self.reading() as txn:
+                names = tables if self.is_writable else [t for t in tables if txn.get(t.encode())]
+            self.tables = {name: self._open_table(name) for name in names}
 
-    @contextmanager
-    def reading(self) -> Iterator[Transaction]:
-        with self._translating(), self._env.begin() as txn:
-            yield txn
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self._transaction(write=False)
 
-    @contextmanager
-    def writing(self) -> Iterator[Transaction]:
+    def writing(self) -> AbstractContextManager[Transaction]:
         """On disk when the block ends. Never nest it, or await inside it."""
-        with self._translating(), self._env.begin(write=True) as txn:
-            yield txn
+        if not self.is_writable:
+            raise read_only(self.path)
+        return self._transaction(write=True)
 
     def count(self, table: str) -> int:
         with self.reading() as txn:
@@ -69,27 +88,56 @@ class Environment:
         self._env.reader_check()
 
     def copy_to(self, folder: Path) -> None:
-        with self._translating():
-            folder.mkdir(parents=True)
-            self._env.copy(str(folder), compact=True)
+        folder.mkdir(parents=True)
+        with self.reading() as txn, translating(folder):
+            self._env.copy(str(folder), compact=True, txn=txn)
 
     @contextmanager
-    def _translating(self) -> Iterator[None]:
+    def _transaction(self, write: bool) -> Iterator[Transaction]:
+        with translating(self.path):
+            is_outgrown = False
+            while True:
+                must_grow = is_outgrown or (write and self._is_short_of_room())
+                if must_grow and not self._transactions.between(self._grow) and is_outgrown:
+                    raise StoreError(f"{self.path} grew while it was being read: try again.")
+                thread = self._transactions.enter()
+                try:
+                    try:
+                        txn = self._env.begin(write=write)
+                    except lmdb.MapResizedError:  # by another process
+                        is_outgrown = True
+                        continue
+                    with txn:
+                        yield txn
+                    return
+                finally:
+                    self._transactions.leave(thread)
+
+    def _used(self) -> int:
+        return int(self._env.info()["last_pgno"] + 1) * self._page_bytes
+
+    def _is_short_of_room(self) -> bool:
+        thread = self._transactions.enter()
         try:
-            yield
-        except (
-            lmdb.CorruptedError,
-            lmdb.InvalidError,
-            lmdb.PageNotFoundError,
-            lmdb.VersionMismatchError,
-        ) as error:
-            raise DamagedError(f"{self.path} is damaged: {REMEDY}") from error
-        except lmdb.Error as error:
-            # A write that a full disk cuts short comes back as a plain I/O error.
-            raise StoreError(
-                f"Cannot write to {self.path} ({error}): if its disk is full, free some space"
-                " and run the command again; nothing that was stored is lost."
-            ) from error
+            used = self._used()
+        finally:
+            self._transactions.leave(thread)
+        return 2 * (self._mapped - used) < used + headroom()
+
+    def _grow(self) -> None:
+        if (size := map_size(self._used(), self._mapped)) > self._mapped:
+            self._env.set_mapsize(size)
+            self._mapped = size
+
+    def _open_table(self, name: str) -> Any:
+        return self._env.open_db(name.encode(), create=self.is_writable)
+
+    def _refuse_cut_file(self) -> None:
+        """Reading past its end would be a bus error. A sound file may lack its last free pages."""
+        used, size = self._used(), (self.path / DATA_FILE).stat().st_size
+        if size < used and (size % self._page_bytes or not is_whole(self.path)):
+            self._env.close()
+            raise damaged(self.path)
 
 
 _open: WeakValueDictionary[Path, Environment] = WeakValueDictionary()

@@ -11,6 +11,8 @@ from msgspec import Struct
 from graffiti_ray.document import LabelState, fold_tag
 
 REVIEW = "review"  # the source of decisions made in Graffiti itself
+EARLIER = "earlier"  # what copies said that are gone or have gone back
+FEED, ONCE = "feed", "once"  # all feeds are one source, and so is all that is read only once
 LEARNT: tuple[LabelState, ...] = ("given", "accepted")
 RANK: dict[LabelState, int] = {"written": 0, "rejected": 1, "given": 2, "accepted": 3}
 
@@ -24,13 +26,22 @@ class Label(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
 
 
 class Reading(Struct, array_like=True, omit_defaults=True, gc=False):
-    """One source's latest word on one document."""
+    """One source's latest word on one document. Each file or app's bookmark is a source."""
 
     version: int
     labels: list[Label]
     private: bool = False
     gone: bool = False
     read_by: str = ""  # `Document.tags_read_by`
+    # For a file that is the document:
+    content: bytes = b""  # `Document.content_digest`
+    modified: int = 0  # in nanoseconds
+    packed: bool = False  # it is inside an archive
+    former_names: list[str] = []  # of this source
+
+
+def bookmark_source(app: str, id: object) -> str:
+    return f"{app}#{id}"
 
 
 def written_form(tag: str) -> str:
@@ -76,18 +87,18 @@ def read_again(
     for tag in tags:
         shown.setdefault(fold_tag(tag), tag)
     shown.pop("", None)
-    first_entry = version > reading.version
+    first_entry, is_pooled = version > reading.version, source in (FEED, ONCE)
     labels = {fold_tag(label.tag): label for label in reading.labels}
     for folded, tag in shown.items():
         label = labels.get(folded)
         ours = Label(tag, "written", 0) if written and written_form(tag) in written else None
         if label is None:
-            new_act = source != "feed" and not _was_given(readings, folded)
+            new_act = source != FEED and not _was_given(readings, folded)
             labels[folded] = ours or Label(tag, "given", version if new_act else 0)
         elif label.state == "rejected" and replace:
             undone = label.before if label.version == version else None
             labels[folded] = undone or ours or Label(tag, "given", version)
-        elif label.tag != tag and (first_entry if replace else tag < label.tag):
+        elif label.tag != tag and (first_entry if replace else is_pooled and tag < label.tag):
             labels[folded] = Label(tag, label.state, label.version)
     if replace and first_entry:
         for folded, label in list(labels.items()):
@@ -98,7 +109,7 @@ def read_again(
                     del labels[folded]
         reading.read_by = read_by
     # Feeds answer in any order, which may not show.
-    reading.labels = [labels[folded] for folded in (sorted(labels) if source == "feed" else labels)]
+    reading.labels = [labels[folded] for folded in (sorted(labels) if source == FEED else labels)]
     reading.version = max(reading.version, version)
 
 
@@ -121,3 +132,13 @@ def set_label(
     reading.labels = [label for label in reading.labels if fold_tag(label.tag) != folded]
     if state:
         reading.labels.append(Label(tag, state, version))
+
+
+def set_aside(readings: dict[str, Reading], labels: Iterable[Label], private: bool = False) -> None:
+    """Let labels, and privacy, hold although their source no longer shows them."""
+    earlier = readings.get(EARLIER) or Reading(0, [], gone=True)
+    by_age = sorted((*earlier.labels, *labels), key=lambda label: label.version)
+    earlier.labels = list({fold_tag(label.tag): label for label in by_age}.values())
+    earlier.private = earlier.private or private
+    if earlier.labels or earlier.private:
+        readings[EARLIER] = earlier

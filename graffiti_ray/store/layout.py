@@ -1,15 +1,16 @@
 """A store's folder: finding it, creating it, and what is where inside it."""
 
 import json
-import os
 from functools import cached_property
 from pathlib import Path
 
 from graffiti_ray.errors import StoreError
+from graffiti_ray.files import DRAFT_PREFIX, write_atomically
 from graffiti_ray.settings.file import Settings, read_settings
 from graffiti_ray.store.documents import DocumentStore
+from graffiti_ray.store.upgrading import follow_store, upgrade
 
-STORE_FORMAT = 1
+STORE_FORMAT = 2
 DEFAULT_NAME = ".graffiti"
 FORMAT_FILE = "format.json"
 SETTINGS_FILE = "graffiti.toml"
@@ -32,8 +33,7 @@ def is_store(path: Path) -> bool:
 
 def create_store(path: Path) -> None:
     """Safe to repeat, also at the same moment or after a crash."""
-    draft = path / f".{FORMAT_FILE}.{os.getpid()}"
-    ours = (SETTINGS_FILE, FORMAT_FILE, f".{FORMAT_FILE}", ".DS_Store", "lost+found")
+    ours = (SETTINGS_FILE, FORMAT_FILE, DRAFT_PREFIX, ".DS_Store", "lost+found")
     names = {entry.name for entry in path.iterdir()} if path.exists() else set()
     if SETTINGS_FILE in names:  # creation had begun
         names.discard(".gitignore")
@@ -47,8 +47,11 @@ def create_store(path: Path) -> None:
     # A store inside a blog's checkout must not be committed with the posts.
     with (path / ".gitignore").open("a") as ignored:
         ignored.write("*\n")
-    draft.write_text(json.dumps({"format": STORE_FORMAT}))
-    draft.replace(path / FORMAT_FILE)
+    _write_format(path)
+
+
+def _write_format(path: Path) -> None:
+    write_atomically(path / FORMAT_FILE, [json.dumps({"format": STORE_FORMAT}).encode()])
 
 
 class Store:
@@ -67,8 +70,8 @@ class Store:
                 f"{path} has store format {version}, and this Graffiti reads up to format"
                 f" {STORE_FORMAT}: upgrade Graffiti."
             )
-        self.path = path
-        self._settings_stamp = self._stamp_settings()
+        self.path, self._format = path, version
+        self._settings_text = self._read_settings_text()
         self.settings: Settings = read_settings(path / SETTINGS_FILE)
         self.documents_path = path / "documents"
         self.terms_path = path / "terms"
@@ -78,12 +81,20 @@ class Store:
 
     @cached_property
     def documents(self) -> DocumentStore:
-        return DocumentStore(self.documents_path)
+        """Where it cannot be written, format 1 is read as it is."""
+        documents = DocumentStore(self.documents_path)
+        if documents.environment.is_writable:
+            if self._format < STORE_FORMAT:  # first, so that no older Graffiti writes to it again
+                _write_format(self.path)
+            upgrade(documents)
+            if self.path.name == DEFAULT_NAME:
+                follow_store(documents, str(self.path.resolve().parent))
+        return documents
 
     def reloaded(self) -> "Store":
         """For processes that outlive an edit of the settings."""
-        return self if self._stamp_settings() == self._settings_stamp else Store(self.path)
+        return self if self._read_settings_text() == self._settings_text else Store(self.path)
 
-    def _stamp_settings(self) -> bytes:
+    def _read_settings_text(self) -> bytes:
         path = self.path / SETTINGS_FILE
         return path.read_bytes() if path.exists() else b""

@@ -6,8 +6,10 @@ from typing import Any, Literal
 
 from msgspec import Struct, field, msgpack
 
-from graffiti_ray.identity import digest
+from graffiti_ray.document import join_text
+from graffiti_ray.identity import digest, is_inside, is_path_key, path_of
 from graffiti_ray.store.labels import LEARNT, Label, Reading, decide, written_form
+from graffiti_ray.urls import has_secret, redacted
 
 _encode = msgpack.Encoder(order="deterministic").encode
 
@@ -35,6 +37,17 @@ class Text(Struct, array_like=True, frozen=True):
     description: str = ""
     page: str = ""
 
+    @property
+    def joined(self) -> str:
+        return join_text(self.description, self.page)
+
+
+class Entry(Struct, array_like=True, frozen=True):
+    """How one site's feed listed a link."""
+
+    id: str
+    text: bytes  # a digest
+
 
 class Record(Struct, omit_defaults=True, gc=False):
     id: int
@@ -50,7 +63,9 @@ class Record(Struct, omit_defaults=True, gc=False):
     readings: dict[str, Reading] = {}
     fetch: Fetch | None = None
     text_digest: bytes = b""
-    # These three are `Edit.save`'s to set.
+    entries: dict[str, Entry] = {}  # by site
+    # These four are `Edit.save`'s to set.
+    secret: bool = False  # its URL holds a login or a key
     fingerprint: int = field(default=0, name="stamp")  # of what training sees; 0 unless it is live
     checksum: int = 0  # of all that a user can see
     change: int = 0  # its entry in the change log
@@ -60,12 +75,28 @@ class Record(Struct, omit_defaults=True, gc=False):
 
     @property
     def name(self) -> str:
-        """What to print, and what `DocumentStore.find` takes."""
-        return self.url or self.path or self.key
+        """What to print, and what `View.find` takes."""
+        return redacted(self.url) if self.url else self.path or redacted(self.key)
 
     @property
     def private(self) -> bool:
-        return any(reading.private for reading in self.readings.values())
+        is_secret = self.secret if self.checksum else has_secret(self.url)
+        return is_secret or any(reading.private for reading in self.readings.values())
+
+    def files(self) -> list[str]:
+        """The sources that are this document as a file, or were."""
+        return list(filter(is_path_key, self.readings))
+
+    @property
+    def paths(self) -> list[str]:
+        """Of its copies, as last read."""
+        readings = ((source, self.readings[source]) for source in self.files())
+        return [path_of(source) for source, r in readings if not (r.gone or r.packed)]
+
+    def path_under(self, *folders: str) -> str | None:
+        """Of its copy in one of these folders, if it has one; else its usual path."""
+        inside = (path for path in self.paths if any(is_inside(path, top) for top in folders))
+        return next(inside, self.path)
 
     @property
     def words_digest(self) -> bytes:

@@ -1,0 +1,177 @@
+"""Merging what one source says of a document into its record."""
+
+import time
+from typing import Literal, TypeVar
+
+from msgspec import Struct, msgpack
+
+from graffiti_ray.document import Document, Origin, fold_tag
+from graffiti_ray.errors import SourceError
+from graffiti_ray.identity import SHARED_LINK_ENTRY, is_path_key, is_web_url
+from graffiti_ray.store.documents import Edit
+from graffiti_ray.store.environment import pack_id
+from graffiti_ray.store.labels import EARLIER, FEED, ONCE, REVIEW, read_again, set_label
+from graffiti_ray.store.records import Link, Record, Text
+
+Outcome = Literal["added", "updated", "unchanged", "repeated", "outdated"]
+Field = TypeVar("Field", str, str | None)
+
+
+class Intake(Struct, frozen=True):
+    """One reading of one source."""
+
+    origin: Origin
+    version: int
+    fetch: bool = False  # queue the pages that are missing
+    retry: bool = False  # also the dead ones whose pause is not over
+    allow_hosts: tuple[str, ...] = ()
+    tag: str | None = None  # the followed tag, for a feed
+    sound: bool = True  # read whole and undamaged; if not, it takes nothing away
+
+
+class Arrival:
+    """One document on its way into its record: merge the content and the labels, then save."""
+
+    def __init__(
+        self, edit: Edit, intake: Intake, record: Record, document: Document, source: str
+    ) -> None:
+        self._edit, self._intake, self._record = edit, intake, record
+        self._document, self._source = document, source
+        self._is_new = not record.fingerprint
+        self._before = None if self._is_new else _visible(record)
+        self._words = b"" if self._is_new else record.words_digest
+        self._has_page = False
+        # The sources that have listed it in this very reading.
+        self._listed = {name for name, r in record.readings.items() if r.version == intake.version}
+        is_stale = source == FEED or intake.version <= record.version
+        self.is_outdated = record.state != "live" and record.version > 0 and is_stale
+
+    def merge_content(self, position: int, *, newer: bool) -> None:
+        edit, record, document, source = self._edit, self._record, self._document, self._source
+        old = edit.text(record.id) if record.text_digest else Text()
+        is_post = is_path_key(source)
+        alone = all(
+            name in (source, REVIEW, EARLIER) or (is_post and is_path_key(name))
+            for name in record.readings
+        )
+
+        def pick(kept: Field, offered: Field) -> Field:
+            if not kept or not offered:
+                return kept or offered
+            if source == FEED and alone:
+                # Feeds answer in any order, and the result may not depend on it.
+                return max(kept, offered, key=lambda value: (len(value), value))
+            return offered if newer else kept
+
+        if source == FEED and alone and record.url and document.url:
+            record.url = min(record.url, document.url, key=lambda url: (len(url), url))
+        else:
+            record.url = pick(record.url, document.url)
+        record.title = pick(record.title, document.title)
+        record.date = pick(record.date, document.date)
+        if not is_post and not record.files():
+            record.path = pick(record.path, document.path)
+        text = Text(pick(old.description, document.description), pick(old.page, document.page))
+        if newer and alone:
+            # The only source may also empty a field, though not drop a page that was fetched.
+            is_fetched = not is_post or (record.fetch and not document.page)
+            text = Text(document.description, text.page if is_fetched else document.page)
+            record.extras = document.extras
+            record.url = document.url if is_post else record.url
+        elif newer:
+            record.extras = record.extras | document.extras
+        else:
+            record.extras = document.extras | record.extras
+        if newer:
+            record.version, record.position = self._intake.version, position
+        edit.set_text(record, text)
+        self._has_page = bool(text.page)
+
+    def merge_labels(self, *, sound: bool) -> None:
+        record, document, source = self._record, self._document, self._source
+        version = self._intake.version
+        given = self._merge_states() if document.states else document.tags
+        replace = sound and source not in (FEED, ONCE)
+        if replace and document.may_be_cut and self._seems_cut():
+            raise SourceError(
+                f"{self._intake.origin.name} ends without a line break and its last row has lost"
+                " tags, so it seems cut short; if it is whole, end it with a line break."
+            )
+        read_again(
+            record.readings,
+            source,
+            given,
+            version,
+            replace=replace,
+            written=record.written,
+            read_by=document.tags_read_by,
+        )
+        reading = record.readings[source]
+        if version >= reading.version or not replace:
+            stays = source in self._listed or not replace
+            reading.private = document.private or (reading.private and stays)
+            reading.gone = False
+
+    def save(self) -> Outcome:
+        edit, record = self._edit, self._record
+        record.state = "live"
+        if self._document.page and record.fetch and record.fetch.status != "ok":
+            record.fetch = None  # the page has come by another way
+        edit.save(record, retokenize=self._is_new or self._words != record.words_digest)
+        if self._has_page:
+            edit.delete("links", pack_id(record.id))
+        elif self._intake.fetch and not is_path_key(self._source):
+            self._queue_link()
+        if self._is_new:
+            return "added"
+        if self._listed and self._source != FEED:
+            return "repeated"
+        return "unchanged" if self._before == _visible(record) else "updated"
+
+    def _merge_states(self) -> list[str]:
+        """Of Graffiti's own exports. Gives the tags that the source itself then shows."""
+        record, document, version = self._record, self._document, self._intake.version
+        written = [tag for tag, state in document.states.items() if state == "written"]
+        record.note_written(written)
+        holding = record.labels()
+        for tag, state in document.states.items():
+            label = holding.get(fold_tag(tag))
+            if state == "written" and label is None:
+                set_label(record.readings, self._source, tag, state, version)
+            elif state in ("accepted", "rejected") and (label is None or label.state != state):
+                set_label(record.readings, REVIEW, tag, state, version)
+        stated = {fold_tag(tag): state for tag, state in document.states.items()}
+        return [t for t in document.tags if stated.get(fold_tag(t), "given") == "given"] + written
+
+    def _seems_cut(self) -> bool:
+        """Whether what it shows is only the start of what it had."""
+        record, shown = self._record, list(map(fold_tag, self._document.tags))
+        had = {key for key, label in record.labels().items() if label.state != "rejected"}
+        if new := [tag for tag in shown if tag not in had]:
+            return new == shown[-1:] and any(tag.startswith(new[0]) for tag in had - set(shown))
+        reading = record.readings.get(self._source)
+        if reading is None or self._source in self._listed:
+            return False
+        own = [fold_tag(label.tag) for label in reading.labels if label.state != "rejected"]
+        is_start = len(shown) < len(own) and own[: len(shown)] == shown
+        return is_start or (reading.private and not self._document.private)
+
+    def _queue_link(self) -> None:
+        edit, intake, record = self._edit, self._intake, self._record
+        if record.path or SHARED_LINK_ENTRY in record.extras:
+            return
+        last, id = record.fetch, pack_id(record.id)
+        if not record.url or not is_web_url(record.url) or (intake.tag and edit.get("links", id)):
+            return
+        # A blocked link costs no request, and this command may allow its host.
+        is_due = last is None or last.status == "blocked" or 0 < last.retry_at < time.time()
+        if is_due or intake.retry:
+            failures = last.failures if last else 0
+            link = Link(record.id, record.url, intake.tag, intake.allow_hosts, failures)
+            edit.put("links", id, msgpack.encode(link))
+
+
+def _visible(record: Record) -> tuple:
+    labels = {(label.tag, label.state) for label in record.labels().values()}
+    words = record.title, record.url, record.text_digest
+    return words, labels, record.date, record.path, record.private, record.extras

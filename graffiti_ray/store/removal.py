@@ -1,0 +1,103 @@
+"""Documents leaving the registry."""
+
+import os
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from graffiti_ray.identity import is_inside, is_path_key, path_of
+from graffiti_ray.store.documents import Edit
+from graffiti_ray.store.environment import pack_id
+from graffiti_ray.store.labels import EARLIER, FEED, ONCE, REVIEW, set_aside
+from graffiti_ray.store.merging import Intake
+from graffiti_ray.store.places import file_exists, save_after_loss
+from graffiti_ray.store.records import Record
+
+LONGEST_BLANK_FILE = 8  # bytes
+
+
+class Removed(Struct):
+    documents: int = 0
+    kept: int = 0  # only a copy of these went: another source still has them
+
+
+def belongs_to(source: str, name: str) -> bool:
+    """Whether a reading comes from the file, folder or app of this name."""
+    path = path_of(source) if is_path_key(source) else source
+    return is_inside(path, name) or source.startswith(f"{name}#")
+
+
+def retire_missing(edit: Edit, intake: Intake) -> int:
+    """After a folder or app was read completely: retire what only it held and no longer has."""
+    retired, name = 0, intake.origin.name
+    for record in list(edit.records()) if intake.sound else ():
+        missing = [
+            reading
+            for source, reading in record.readings.items()
+            if reading.version < intake.version and not reading.gone and _was_in(source, name)
+        ]
+        if missing:
+            for source in record.files():  # a copy that was deleted whole keeps nothing alive
+                if not file_exists(path_of(source)):
+                    missing.append(record.readings[source])
+            for reading in missing:
+                reading.gone = True
+            retired += save_after_loss(edit, record, intake.version)
+    return retired
+
+
+def _was_in(source: str, name: str) -> bool:
+    """An export that was added by itself is a source of its own, wherever it lies."""
+    if is_path_key(source):
+        return is_inside(path_of(source), name) and not _is_being_written(path_of(source))
+    return source == name or source.startswith(f"{name}#")
+
+
+def _is_being_written(path: str) -> bool:
+    try:
+        return os.stat(path).st_size <= LONGEST_BLANK_FILE  # noqa: PTH116
+    except OSError:
+        return False
+
+
+def remove_source(edit: Edit, name: str, version: int) -> Removed:
+    """Forget what a file, folder or app holds. What people rejected there stays rejected."""
+    removed = Removed()
+    for record in list(edit.records()):
+        if not (own := [source for source in record.readings if belongs_to(source, name)]):
+            continue
+        labels = [label for source in own for label in record.readings.pop(source).labels]
+        if any(_holds(record, source) for source in record.readings):
+            set_aside(record.readings, [label for label in labels if label.state == "rejected"])
+            if record.path and is_inside(record.path, name) and not record.paths:
+                record.path = None
+            save_after_loss(edit, record, version)
+            removed.kept += 1
+        else:
+            remove_documents(edit, [record], version)
+            removed.documents += 1
+    edit.forget_sources(name)
+    return removed
+
+
+def _holds(record: Record, source: str) -> bool:
+    reading = record.readings[source]
+    if source in (FEED, ONCE):
+        return True
+    if source in (REVIEW, EARLIER) or reading.gone or not reading.version:
+        return False
+    return not is_path_key(source) or file_exists(path_of(source))
+
+
+def remove_documents(
+    edit: Edit, records: Iterable[Record], version: int, *, lasting: bool = True
+) -> None:
+    """Leave only a tombstone. A lasting one keeps feeds and older writes from bringing it back."""
+    for record in records:
+        if version > record.version:
+            edit.delete("texts", pack_id(record.id))
+            tombstone = Record(record.id, record.key, "removed", version if lasting else 0)
+            tombstone.fingerprint, tombstone.change = record.fingerprint, record.change
+            tombstone.former_keys = record.former_keys
+            tombstone.written = record.written  # the user's files still have these
+            edit.save(tombstone)

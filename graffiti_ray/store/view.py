@@ -1,0 +1,231 @@
+"""Reading the registry of documents."""
+
+from collections import Counter
+from collections.abc import Container, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import zstandard
+from msgspec import msgpack
+
+from graffiti_ray.document import Document, Origin
+from graffiti_ray.errors import UsageError
+from graffiti_ray.identity import (
+    digest,
+    document_key,
+    entry_key,
+    is_path_key,
+    path_key,
+    path_of,
+    url_key,
+)
+from graffiti_ray.store.environment import Transaction, pack_id, unpack_id
+from graffiti_ray.store.labels import LEARNT
+from graffiti_ray.store.records import Record, Text, collection_order
+from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.urls import HIDDEN, redacted
+
+Value = TypeVar("Value")
+
+TABLES = (
+    "keys",  # digest of a key, or of an app's bookmark -> ID
+    "records",  # ID -> Record
+    "texts",  # ID -> compressed Text
+    "files",  # digest of a post's path, or of any text that it has had -> ID
+    "pending",  # ID -> nothing: to be tokenised
+    "pointers",  # ID -> the shard that has its words
+    "links",  # ID -> Link: to be fetched
+    "changes",  # the change count at a record's latest change -> ID
+    "tag uses",  # digest of a folded tag -> the tag, and its public and private documents
+    "values",  # name -> a small value
+)
+COMBINED_FINGERPRINT = "stamps"  # the name of a value
+decode_record = msgpack.Decoder(Record).decode
+decode_tag_use = msgpack.Decoder(tuple[str, int, int]).decode
+decode_text = msgpack.Decoder(Text).decode
+
+
+def unpack_text(packed: bytes | None) -> Text:
+    return decode_text(zstandard.decompress(packed)) if packed else Text()
+
+
+def pack_value(value: object) -> bytes:
+    return msgpack.encode(value, order="deterministic")
+
+
+def fingerprint(combined: int, packed_book: bytes) -> str:
+    """`combined` is the exclusive or of the records' own fingerprints."""
+    return digest(str(combined), packed_book.hex()).hex()
+
+
+def place_table(source: str) -> str:
+    return "files" if is_path_key(source) else "keys"
+
+
+def pack_count(count: int) -> bytes:
+    return count.to_bytes(8, "big")
+
+
+class View:
+    """The store as one transaction sees it."""
+
+    def __init__(self, txn: Transaction, tables: dict[str, Any]) -> None:
+        self.txn = txn
+        self.tables = tables
+
+    def get(self, table: str, key: bytes) -> bytes | None:
+        return self.txn.get(key, db=self.tables[table])
+
+    def items(self, table: str) -> Iterator[tuple[bytes, bytes]]:
+        return iter(self.txn.cursor(self.tables[table]))
+
+    def count(self, table: str) -> int:
+        return int(self.txn.stat(self.tables[table])["entries"])
+
+    def count_among(self, table: str, ids: Container[int]) -> int:
+        return sum(unpack_id(key) in ids for key, _ in self.items(table))
+
+    def value(self, name: str, kind: Any, default: Value) -> Value:
+        packed = self.get("values", name.encode())
+        return default if packed is None else msgpack.decode(packed, type=kind)
+
+    def book(self) -> TagBook:
+        return self.value("tag book", TagBook, TagBook())
+
+    def fingerprint(self) -> str:
+        """Changes exactly when training would see something else."""
+        return fingerprint(self.value(COMBINED_FINGERPRINT, int, 0), pack_value(self.book()))
+
+    def tag_uses(self) -> dict[str, tuple[int, int]]:
+        """By folded tag, before merges: how many public and private documents teach it."""
+        if "tag uses" not in self.tables:  # format 1, where it cannot be upgraded
+            return self.counted_tag_uses()
+        rows = (decode_tag_use(packed) for _, packed in self.items("tag uses"))
+        return {tag: (public, private) for tag, public, private in rows}
+
+    def counted_tag_uses(self) -> dict[str, tuple[int, int]]:
+        uses = Counter(use for record in self.records() for use in record.tag_uses())
+        return {tag: (uses[tag, False], uses[tag, True]) for tag, _ in uses}
+
+    def change_count(self) -> int:
+        """Rises by one whenever a record changes in a way that shows. The tag book is apart."""
+        return self.value("changes", int, 0)
+
+    def changed_since(self, count: int) -> list[int]:
+        """The IDs of the records, in any state, that changed after that count; the latest last."""
+        if "changes" not in self.tables:  # format 1, where it cannot be upgraded
+            return list(range(self.count("records"))) if count < self.change_count() else []
+        cursor = self.txn.cursor(self.tables["changes"])
+        ids = cursor.iternext(keys=False) if cursor.set_range(pack_count(count + 1)) else ()
+        return list(dict.fromkeys(map(unpack_id, ids)))
+
+    def upgraded_at(self) -> int:
+        """Labels up to this version were stored by Graffiti 0.1.0."""
+        return self.value("upgraded at", int, self.value("version", int, 0))
+
+    def record(self, id: int) -> Record | None:
+        """In any state."""
+        packed = self.get("records", pack_id(id))
+        return decode_record(packed) if packed else None
+
+    def by_key(self, key: str) -> Record | None:
+        """In any state."""
+        packed = self.get("keys", digest(key))
+        return self.record(unpack_id(packed)) if packed else None
+
+    def by_key_prefix(self, prefix: bytes) -> Record | None:
+        """In any state, by the first bytes of `digest(key)`."""
+        cursor = self.txn.cursor(self.tables["keys"])
+        found = cursor.set_range(prefix) and cursor.key().startswith(prefix)
+        return self.record(unpack_id(cursor.value())) if found else None
+
+    def at(self, source: str) -> Record | None:
+        """The record, in any state, that last had this file or this bookmark of an app."""
+        packed = self.get(place_table(source), digest(source))
+        return self.record(unpack_id(packed)) if packed else None
+
+    def trace(self, id: int, source: str) -> tuple[Record, str] | None:
+        """Where a copy is now, given its record and source at some earlier time."""
+        holder = self.at(source)
+        for record in filter(None, (self.record(id), holder)):
+            is_there = holder and holder.id == record.id and Path(path_of(source)).is_file()
+            if record.state != "removed" and (source in record.readings or is_there):
+                return record, source
+            for name, reading in record.readings.items():
+                if source in reading.former_names and not reading.packed:
+                    return record, name
+        record = holder or self.record(id)
+        return (record, source) if record and record.state != "removed" else None
+
+    def twin(self, document: Document) -> Record | None:
+        """The record, in any state, of a document that was just read, or of a copy of its file."""
+        path, record = document.path or document.packed_path, self.by_key(document_key(document))
+        if document.source_id and document.url:
+            entry = entry_key(url_key(document.url), url_key(document.source_id))
+            return self.by_key(entry) or record
+        if not path:
+            return record
+        if (holder := self.at(path_key(path))) and path_key(path) in holder.readings:
+            return holder
+        packed = self.get("files", digest("text", document.text))
+        same_text = self.record(unpack_id(packed)) if packed else None
+        is_another_note = (
+            record and record.path not in (None, path) and record.title != document.title
+        )
+        return same_text or (None if is_another_note else record)
+
+    def find(self, name: str) -> Record:
+        """The live document with this URL, path, key or ID."""
+        record = self.by_key(url_key(name))
+        if record is None and "\0" not in name:
+            source = path_key(str(Path(name).resolve()))
+            record = self.at(source) or self.by_key(source)
+        if record is None and name.isascii() and name.isdecimal() and len(name) < 10:
+            record = self.record(int(name))
+        if record is None and HIDDEN in name:
+            named = [record for record in self.records() if record.name == name]
+            record = named[0] if len(named) == 1 else None
+        if record is None or record.state != "live":
+            raise UsageError(
+                f"No stored document is called {redacted(name)}: `graffiti export` lists them."
+            )
+        return record
+
+    def posts(self) -> Iterator[Record]:
+        """The records, live or retired, of documents that are files."""
+        ids = sorted({id for _, id in self.items("files")})
+        return (r for r in map(self.record, map(unpack_id, ids)) if r and r.state != "removed")
+
+    def sources(self) -> list[Origin]:
+        """The files, folders and apps that were added, oldest first."""
+        return self.value("sources", list[Origin], [])
+
+    def all_records(self) -> Iterator[Record]:
+        return (decode_record(packed) for _, packed in self.items("records"))
+
+    def records(self) -> Iterator[Record]:
+        """The live documents, in order of arrival."""
+        return (record for record in self.all_records() if record.state == "live")
+
+    def ordered(self) -> list[Record]:
+        """The live documents by date, position in their source, and key."""
+        return sorted(self.records(), key=collection_order)
+
+    def text(self, id: int) -> Text:
+        return unpack_text(self.get("texts", pack_id(id)))
+
+    def document(self, record: Record) -> Document:
+        """As a reader would yield it, with the labels as they came."""
+        text, labels = self.text(record.id), record.labels().values()
+        return Document(
+            url=record.url,
+            title=record.title,
+            description=text.description,
+            page=text.page,
+            tags=[label.tag for label in labels if label.state in LEARNT],
+            date=record.date,
+            path=record.path,
+            private=record.private,
+            extras=record.extras,
+            states={label.tag: label.state for label in labels if label.state != "given"},
+        )
