@@ -17,7 +17,7 @@ from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.remembered_options import as_added, remember
+from graffiti_ray.store.remembered_options import remember, remembered
 from graffiti_ray.targets import journal
 from graffiti_ray.targets.changes import Change
 from graffiti_ray.targets.copies import BookmarkCopy, file_digest
@@ -95,7 +95,7 @@ def plan(
     notify: Notify = silent,
 ) -> Plan:
     """Changes nothing. With `just_added`, the store already knows what an app holds."""
-    options = ReadOptions(store.settings.sources, tag_field=tag_field, as_added=as_added(store))
+    options = ReadOptions(store.settings.sources, tag_field=tag_field, remembered=remembered(store))
     groups = _grouped(targets, options)
     _check_options([kind for kind, _ in groups], policy, output)
     suggest, parts = suggester(store, policy, tagger=tagger), []

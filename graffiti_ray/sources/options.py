@@ -13,11 +13,11 @@ class ReadOptions(Struct, frozen=True):
     folders_as_tags: bool | None = None
     tag_field: str | None = None
     # What the store remembers of the two above. It holds where they are None.
-    as_added: FolderOptions = field(default_factory=FolderOptions)
+    remembered: FolderOptions = field(default_factory=FolderOptions)
 
     def chosen_for(self, path: str) -> FolderOptions:
-        return self.as_added.choosing(path, self.tag_field, self.folders_as_tags)
+        return self.remembered.choosing(path, self.tag_field, self.folders_as_tags)
 
     def for_export(self, path: str) -> "ReadOptions":
         """An export is a source of its own, so what is remembered of its folder does not hold."""
-        return replace(self, as_added=self.as_added.only(path))
+        return replace(self, remembered=self.remembered.only(path))

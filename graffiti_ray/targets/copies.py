@@ -70,13 +70,15 @@ class BookmarkCopy:
 
 
 def choose_copy(
-    run: Run, last: Run | None, output: Path | None, options: ReadOptions
+    run: Run, earlier: Sequence[Run], output: Path | None, options: ReadOptions
 ) -> BookmarkCopy:
     """Goes on with the last copy of this very export, and never overwrites any other file."""
     original, output = Path(run.target), output and output.resolve()
+    related = (r for r in reversed(earlier) if run.target in (r.target, r.destination.name))
+    last = next((r for r in related if r.kind == run.kind), None)
     if last and (copy := Path(last.destination.name)).is_file():
-        same = (last.target, last.original_digest) == (run.target, run.original_digest)
-        if (same or copy == original) and output in (None, copy):
+        same = last.original_digest == run.original_digest or copy == original
+        if same and output in (None, copy):
             return BookmarkCopy(run.kind, copy, copy, options)
     if output and output.exists():
         raise UsageError(f"{output} exists already: remove it, or name another --output.")

@@ -11,6 +11,7 @@ from msgspec import Struct, json
 
 from graffiti_ray.document import Document
 from graffiti_ray.models.suggestion import Suggestion
+from graffiti_ray.sources.bookmarks import LINKDING_ARCHIVED
 from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.sources.dates import epoch_seconds
 from graffiti_ray.sources.table_layout import FORMULA
@@ -19,7 +20,6 @@ CSV_HEADER = (
     *("url", "title", "tags", "date", "description", "text", "notes", "folder", "private"),
     *("unread", "archived", "starred", "graffiti_tags", "suggestions"),
 )
-LINKDING_ARCHIVED = "linkding:bookmarks.archived"  # its import knows no other sign
 NETSCAPE_HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
 <TITLE>Bookmarks</TITLE>

@@ -51,7 +51,7 @@ def reopen(run: Run, options: ReadOptions) -> Target | None:
     if run.kind == "linkding":
         return LinkdingBookmarks(run.target, any_url=True)
     if run.kind == "markdown":
-        return MarkdownFiles(run.destination, replace(options, as_added=run.folder_options))
+        return MarkdownFiles(run.destination, replace(options, remembered=run.folder_options))
     copy = Path(run.destination.name)
     exists = run.kind in COPIED and copy.is_file()
     return BookmarkCopy(run.kind, copy, copy, options) if exists else None

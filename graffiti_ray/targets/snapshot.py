@@ -15,11 +15,12 @@ from graffiti_ray.sources.reading import open_source
 from graffiti_ray.sources.sites.finder import SiteFinder
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.intake import Intake, label_source, put_documents
-from graffiti_ray.store.labels import Label, set_label
+from graffiti_ray.store.labels import Label
 from graffiti_ray.store.records import Record
 from graffiti_ray.targets.bookmark_files import bookmark_key
 from graffiti_ray.targets.changes import Placed, Target
 from graffiti_ray.targets.copies import BookmarkCopy, choose_copy, file_digest
+from graffiti_ray.targets.earlier_copies import follow_up
 from graffiti_ray.targets.journal import COPIED, Kind, Run
 from graffiti_ray.targets.linkding import LinkdingBookmarks, bookmark_place
 from graffiti_ray.targets.markdown import MarkdownFiles, is_post
@@ -46,7 +47,7 @@ class Snapshot:
         self.target: Target
         self._specs, self._options, self._version = list(specs), options, 0
         self._digests: dict[str, bytes] = {}
-        self._last_copy: Run | None = None  # that tagged an older export
+        self._earlier = earlier
         origins = [open_source(spec, options).origin for spec in specs]
         common = os.path.commonpath(origin.name for origin in origins) if origins[1:] else None
         origin = Origin("folder", common) if common else origins[0]
@@ -62,11 +63,8 @@ class Snapshot:
     def _copy(self, earlier: Sequence[Run], output: Path | None) -> BookmarkCopy:
         run = self.run
         run.original_digest = file_digest(Path(run.target))
-        same = [r for r in earlier if r.kind == run.kind and r.target == run.target]
-        # Browsers put the date in an export's name, so any earlier one may be its forerunner.
-        last = (same or [r for r in earlier if r.kind in (*COPIED, "export")] or [None])[-1]
-        copy = choose_copy(run, last, output, self._options)
-        self._specs, self._last_copy = [str(copy.original)], last if copy.is_new else None
+        copy = choose_copy(run, earlier, output, self._options)
+        self._specs = [str(copy.original)]
         return copy
 
     def read(self, version: int, progress: Progress) -> None:
@@ -126,7 +124,8 @@ class Snapshot:
             )
             for place, (origin, document, id) in found.items()
         ]
-        self._follow_up(edit, placed)
+        if self.run.kind in COPIED:
+            follow_up(edit, self._earlier, placed, self._version)
         return placed
 
     def _as_stored(self, view: View) -> Iterator[Placed]:
@@ -148,30 +147,6 @@ class Snapshot:
         # A symbolic link may lead out of the folder.
         inside = f"{document.path}/".startswith(origin.name.rstrip("/") + "/")
         return document.path if inside else None
-
-    def _follow_up(self, edit: Edit, placed: list[Placed]) -> None:
-        """What became of the last copy's tags that this newer export lacks.
-
-        If it has any of them, that copy was imported and the user deleted the others.
-        If not, they are still to be delivered.
-        """
-        if self._last_copy is None:
-            return
-        source, missing, imported = self._last_copy.destination.name, [], False
-        for each in placed:
-            shown = {fold_tag(label.tag) for label in each.present}
-            reading = each.record.readings.get(source)
-            written = [x for x in reading.labels if x.state == "written"] if reading else []
-            missing.append([label for label in written if fold_tag(label.tag) not in shown])
-            imported = imported or len(missing[-1]) < len(written)
-        undelivered = not imported and (self._last_copy.kind == "export" or Path(source).is_file())
-        for each, labels in zip(placed, missing, strict=True):
-            if undelivered:
-                each.carried = labels
-            elif imported and labels:
-                for label in labels:
-                    set_label(each.record.readings, source, label.tag, "rejected", self._version)
-                edit.save(each.record)
 
 
 def _labels_at(record: Record, origin: Origin, document: Document) -> list[Label]:

@@ -43,7 +43,8 @@ class Writer:
         for batch in self._batches(changes, progress):
             self._begin(batch)
             landed: list[Change] = []
-            untried, refused = iter(self._units(batch)), []
+            refused: list[Change] = []
+            untried = iter(self._units(batch))
             try:
                 for unit in untried:
                     (landed if self._try(unit) else refused).extend(unit)

@@ -9,7 +9,7 @@ from graffiti_ray.sources.reading import ReadOptions, open_source
 from graffiti_ray.store.corrections import review
 from graffiti_ray.store.intake import Intake, put_documents, retire_missing
 from graffiti_ray.store.layout import Store, create_store
-from graffiti_ray.store.remembered_options import as_added, remember
+from graffiti_ray.store.remembered_options import remember, remembered
 from graffiti_ray.system.trainer import local_trainer
 from graffiti_ray.targets.planning import Policy
 from tests.support.cli import graffiti, posts, write_jsonl
@@ -21,7 +21,7 @@ class User:
         self.store = Store(path)
 
     def add(self, spec, **options):
-        options = ReadOptions(**options, as_added=as_added(self.store))
+        options = ReadOptions(**options, remembered=remembered(self.store))
         source = open_source(str(spec), options)
         remember(self.store, source.origin, options)
         intake = Intake(source.origin, self.store.documents.next_version())

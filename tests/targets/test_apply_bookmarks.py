@@ -83,6 +83,18 @@ def test_tags_that_were_never_imported_reach_the_next_copy(user, original, copy)
     assert newer.with_name("later-tagged.html").read_bytes() == expected
 
 
+def test_they_still_arrive_after_a_run_that_wrote_only_some(user, original):
+    user.apply(original)
+    newer = original.with_name("later.html")
+    newer.write_bytes(export(other="x,z"))
+    user.decide(BREAD, ["baking"])
+    user.apply(newer, accepted_only=True)
+    copy = newer.with_name("later-tagged.html")
+    assert copy.read_bytes() == export(' TAGS="baking"', other="x,z")
+    user.apply(newer)
+    assert copy.read_bytes() == export(' TAGS="baking"', ' TAGS="astronomy"', "x,z")
+
+
 def test_no_other_file_is_overwritten(user, original, copy):
     copy.write_text("mine")
     user.apply(original)

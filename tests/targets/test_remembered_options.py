@@ -1,7 +1,7 @@
 """The options that a source was added with hold until others are given."""
 
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.remembered_options import as_added
+from graffiti_ray.store.remembered_options import remembered
 from tests.support.cli import graffiti, json_lines
 from tests.support.sources import documents, saved
 
@@ -63,4 +63,4 @@ def test_they_move_with_a_blog_that_holds_its_store(new_user, tmp_path):
     user.add(blog, tag_field="categories")
     del user
     blog = blog.rename(tmp_path / "site")
-    assert documents(blog, as_added=as_added(Store(blog / ".graffiti")))[0].tags == ["Food"]
+    assert documents(blog, remembered=remembered(Store(blog / ".graffiti")))[0].tags == ["Food"]
