@@ -15,10 +15,10 @@ from graffiti_ray.models.names import name_forms, name_words
 from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggestion import Query, Suggestion, Verdict
 from graffiti_ray.models.trained import Trained
+from graffiti_ray.models.verdicts import MOST_SHOWN, verdict
 from graffiti_ray.text.tokens import MAX_CHARACTERS, read_documents
 
 _BATCH_DOCUMENTS = 64
-_MOST_SHOWN = 15
 
 
 class Answerer:
@@ -48,12 +48,12 @@ class Answerer:
         model: Model = getattr(self.part, name)
         batch, words = self._read(queries, known_only)
         barred = max(len(query.given) + len(query.rejected) for query in queries)
-        rankings = model.rank(batch, max(k or 0, _MOST_SHOWN) + barred)
+        rankings = model.rank(batch, max(k or 0, MOST_SHOWN) + barred)
         has_words = np.bincount(batch.tokens.document, minlength=len(batch))
         results = []
         for query, ranking, length in zip(queries, rankings, has_words, strict=True):
-            found = self._candidates(query, ranking, words, fill=bool(k) and name != "atr")
-            chosen = list(islice(found, (k or _MOST_SHOWN) if length else 0))
+            found = self._candidates(query, ranking, words, fill=bool(k))
+            chosen = list(islice(found, (k or MOST_SHOWN) if length else 0))
             if k is None:
                 del chosen[worth_showing([suggestion.score for suggestion, _ in chosen]) :]
             if explain and chosen:
@@ -110,8 +110,7 @@ class Answerer:
         return Suggestion(self.part.tags[tag], score, self._verdict(score), raw, uri=uri)
 
     def _verdict(self, score: float) -> Verdict:
-        distance, margin = round(score - 0.5, 6), self.part.settings.verdict_margin
-        return "yes" if distance >= margin else "no" if distance <= -margin else "unsure"
+        return verdict(score, self.part.settings.verdict_margin)
 
 
 def _shortened(query: Query) -> Query:

@@ -90,6 +90,11 @@ class Suggester:
         model = model or MODEL_NAMES[0]
         if model not in MODEL_NAMES:
             raise UsageError(f"There is no model {model!r}; choose from {', '.join(MODEL_NAMES)}.")
+        if getattr(self._trained, model) is None:
+            raise UsageError(
+                f"The model {model!r} was left out: set `paper_models = true` under [models], and"
+                " train again."
+            )
         if k is not None and k < 1:
             raise UsageError("The number of tags must be at least 1.")
         answerer = self._current if model == "blend" else self._as_trained

@@ -50,9 +50,9 @@ class Trained(Struct):
     spelling: Spelling
     keys: ExampleKeys
     held_out: np.ndarray  # (tags, 2): uses on held-out examples, and those that got a "yes"
-    graffiti: GraffitiModel
-    atr: AtrModel
-    similar: SimilarModel
+    graffiti: GraffitiModel | None  # the papers' models can be left out
+    atr: AtrModel | None
+    similar: SimilarModel | None
     blend: BlendModel
 
     @property

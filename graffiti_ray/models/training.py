@@ -11,7 +11,7 @@ from graffiti_ray.models.blend.training import (
     count_examples,
 )
 from graffiti_ray.models.corpus import Corpus
-from graffiti_ray.models.papers.training import train_atr, train_term_models
+from graffiti_ray.models.papers.training import papers_call
 from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import prepare
 from graffiti_ray.models.spelling import learn_spelling
@@ -37,8 +37,8 @@ def train_part(
 
     progress("Fitting the models", 0.2)
     calls = block_calls(counted, plan_backtest(len(examples), prepared.dated), shared, pool)
-    calls += [(train_term_models, shared, settings), (train_atr, shared, settings)]
-    *fitted, (graffiti, similar), atr = pool.map(call, calls)
+    calls.append(papers_call(examples, shared, settings, pool))
+    *fitted, (graffiti, atr, similar) = pool.map(call, calls)
 
     progress("Tuning the blend", 0.8)
     rows = [part for _, parts in fitted for part in parts]
