@@ -5,14 +5,16 @@ from typing import Literal
 from msgspec import Struct, field
 
 from graffiti_ray.document import Origin, fold_tag
+from graffiti_ray.identity import path_key
 from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import pack_id
-from graffiti_ray.store.intake import label_source
-from graffiti_ray.store.labels import REVIEW, set_label, written_form
+from graffiti_ray.store.labels import REVIEW, bookmark_source, set_label, written_form
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.subtables import Subtable
 from graffiti_ray.targets.changes import Change, folded
+from graffiti_ray.targets.linkding import bookmark_id
+from graffiti_ray.urls import redacted
 
 Kind = Literal["markdown", "netscape", "firefox", "linkding", "export"]
 COPIED: tuple[Kind, ...] = ("netscape", "firefox")  # their tags go to a copy of the file
@@ -48,8 +50,15 @@ def changes_of(view: View, run: Run, document: int | None = None) -> list[Change
     prefix = pack_id(run.number) + (b"" if document is None else pack_id(document))
     changes = [change for _, change in CHANGES.items(view, prefix) if change.part == run.part]
     for change in changes:
-        change.source = change.source or label_source(run.destination, change.place)
+        if not change.source:  # it is from store format 1
+            change.source, change.name = _source_of(run, change.place), redacted(change.name)
     return changes
+
+
+def _source_of(run: Run, place: str) -> str:
+    if run.kind == "linkding":
+        return bookmark_source(run.target, bookmark_id(place))
+    return path_key(place) if run.kind == "markdown" else run.destination.name
 
 
 def save_run(edit: Edit, run: Run) -> None:
@@ -79,10 +88,9 @@ def relabel(
 
     With `never_arrived`, no copy can have the removed tags, so they are the user's to give again.
     """
-    record = edit.record(change.id)
-    if record is None or record.state == "removed":
+    if not (found := edit.trace(change.id, change.source)):
         return
-    source, version = change.source, edit.next_version()
+    (record, source), version = found, edit.next_version()
     labels = record.readings[source].labels if source in record.readings else []
     kept = folded(label.tag for label in labels if keep_rejected and label.state == "rejected")
     for tag in change.removed:

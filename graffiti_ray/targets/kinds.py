@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from graffiti_ray.errors import UsageError
-from graffiti_ray.identity import is_web_url
+from graffiti_ray.identity import is_inside, is_web_url
 from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile
 from graffiti_ray.sources.firefox import is_backup
 from graffiti_ray.sources.formats import recognise
@@ -59,5 +59,4 @@ def reopen(run: Run, options: ReadOptions) -> Target | None:
 
 def overlap(one: str, other: str) -> bool:
     """Whether two targets are the same, or one lies in the other."""
-    shorter, longer = sorted((one.rstrip("/") + "/", other.rstrip("/") + "/"), key=len)
-    return longer.startswith(shorter)
+    return is_inside(one, other) or is_inside(other, one)

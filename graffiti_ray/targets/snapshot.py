@@ -6,16 +6,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from graffiti_ray.document import Document, Origin, Problem, fold_tag
+from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError
+from graffiti_ray.identity import is_inside
 from graffiti_ray.progress import Progress
 from graffiti_ray.sources.folders import why_not_a_post
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
 from graffiti_ray.sources.sites.finder import SiteFinder
 from graffiti_ray.store.documents import Edit, View
-from graffiti_ray.store.intake import Intake, label_source, put_documents
-from graffiti_ray.store.labels import Label
+from graffiti_ray.store.intake import Intake, put_documents, source_of
+from graffiti_ray.store.labels import Label, bookmark_source
 from graffiti_ray.store.records import Record
 from graffiti_ray.targets.bookmark_files import bookmark_key
 from graffiti_ray.targets.changes import Placed, Target
@@ -29,6 +30,7 @@ from graffiti_ray.targets.markdown import MarkdownFiles, is_post
 class SourceRead(Struct):
     origin: Origin
     documents: list[Document]
+    sound: bool
 
 
 class Snapshot:
@@ -45,7 +47,8 @@ class Snapshot:
         self.skipped: list[Problem] = []
         self.sources: list[SourceRead] = []
         self.target: Target
-        self._specs, self._options, self._version = list(specs), options, 0
+        self._specs, self._options = list(specs), options
+        self._version = 0  # of the reading, once there is one
         self._digests: dict[str, bytes] = {}
         self._earlier = earlier
         origins = [open_source(spec, options).origin for spec in specs]
@@ -95,49 +98,59 @@ class Snapshot:
             elif isinstance(item, Document) and item.path and is_post(item.path):
                 documents.append(item)
                 self._digests[item.path] = file_digest(Path(item.path))
-        return SourceRead(source.origin, documents)
+        return SourceRead(source.origin, documents, source.sound)
 
     def take_in(self, edit: Edit) -> list[Placed]:
         """Store what was read, so that the user's deletions and renames count."""
-        if not self._version:
-            return list(self._as_stored(edit))
-        found: dict[str, tuple[Origin, Document, int]] = {}
-        records: dict[int, Record] = {}
-        for source in self.sources:
-            origin, documents = source.origin, source.documents
-            stored = put_documents(edit, Intake(origin, self._version), documents)
-            for (record, _), document in zip(stored, documents, strict=True):
-                if record.state == "live" and (place := self._place(origin, document)):
-                    records[record.id] = record
-                    if place not in found or origin.name == place:
-                        found[place] = origin, document, record.id
-        placed = [
-            Placed(
-                records[id],
-                place,
-                label_source(origin, document.path)
-                if self.run.kind == "markdown"
-                else self.run.destination.name,
-                _labels_at(records[id], origin, document),
-                named_alone=origin.name == place,
-                file_digest=self._digests.get(place, b""),
-            )
-            for place, (origin, document, id) in found.items()
-        ]
+        placed = self._stored_now(edit) if self._version else list(self._stored_before(edit))
         if self.run.kind in COPIED:
             follow_up(edit, self._earlier, placed, self._version)
+        for each in placed if self.run.kind == "linkding" else ():
+            # Bookmarks that differ only in tracking parameters are one document.
+            sources = self._bookmarks(each.record).keys() - {each.source}
+            twins = (label for source in sorted(sources) for label in _present(each.record, source))
+            each.carried = [label for label in twins if label.state == "written"]
         return placed
 
-    def _as_stored(self, view: View) -> Iterator[Placed]:
+    def _stored_now(self, edit: Edit) -> list[Placed]:
+        found: dict[str, tuple[int, str]] = {}
+        for read in self.sources:
+            intake = Intake(read.origin, self._version, sound=read.sound)
+            stored = put_documents(edit, intake, read.documents)
+            for (record, _), document in zip(stored, read.documents, strict=True):
+                if place := self._place(read.origin, document):
+                    found[place] = record.id, source_of(read.origin, document)
+        records = {id: edit.record(id) for id, _ in found.values()}
+        named = {read.origin.name for read in self.sources}
+        copy = self.run.destination.name if self.run.kind in COPIED else None
+        return [
+            Placed(
+                record,
+                place,
+                copy or source,
+                _present(record, source),
+                named_alone=place in named,
+                file_digest=self._digests.get(place, b""),
+            )
+            for place, (id, source) in found.items()
+            if (record := records[id]) and record.state == "live"
+        ]
+
+    def _stored_before(self, view: View) -> Iterator[Placed]:
         """An app that was not read, since that has just been done."""
-        source = self.run.target
         for record in view.records():
-            reading = record.readings.get(source)
-            place = bookmark_place(record.extras.get("linkding_id"), record.url or "")
-            if reading and place and not reading.gone:
-                yield Placed(
-                    record, place, source, [x for x in reading.labels if x.state != "rejected"]
-                )
+            for source, id in self._bookmarks(record).items():
+                if place := bookmark_place(id, record.url or ""):
+                    yield Placed(record, place, source, _present(record, source))
+
+    def _bookmarks(self, record: Record) -> dict[str, str]:
+        """The IDs that a document has in this app, by their sources."""
+        prefix = bookmark_source(self.run.target, "")
+        return {
+            source: source.removeprefix(prefix)
+            for source, reading in record.readings.items()
+            if source.startswith(prefix) and not reading.gone
+        }
 
     def _place(self, origin: Origin, document: Document) -> str | None:
         if self.run.kind == "linkding":
@@ -145,15 +158,9 @@ class Snapshot:
         if self.run.kind in COPIED:
             return bookmark_key(document.url or "")
         # A symbolic link may lead out of the folder.
-        inside = f"{document.path}/".startswith(origin.name.rstrip("/") + "/")
-        return document.path if inside else None
+        return document.path if document.path and is_inside(document.path, origin.name) else None
 
 
-def _labels_at(record: Record, origin: Origin, document: Document) -> list[Label]:
-    """One document may be several bookmarks of linkding, each with its own tags."""
-    reading = record.readings.get(label_source(origin, document.path))
-    labels = [label for label in reading.labels if label.state != "rejected"] if reading else []
-    if origin.kind != "app":
-        return labels
-    own = set(map(fold_tag, document.tags))
-    return [label for label in labels if fold_tag(label.tag) in own]
+def _present(record: Record, source: str) -> list[Label]:
+    reading = record.readings.get(source)
+    return [label for label in reading.labels if label.state != "rejected"] if reading else []

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from graffiti_ray.identity import path_of
 from graffiti_ray.store.documents import View
 from graffiti_ray.targets import journal
 from graffiti_ray.targets.changes import Change
@@ -17,9 +18,8 @@ def backwards(view: View, run: Run) -> list[Change]:
     """For the very files and bookmarks that the run wrote, under the names that they have now."""
     changes = [change.reversed() for change in standing(view, run)]
     for change in changes if run.kind == "markdown" else ():
-        record = view.record(change.id)
-        if record and record.path and not Path(change.place).exists():
-            change.place = change.name = record.path
+        if found := view.trace(change.id, change.source):
+            change.place = change.name = path_of(found[1])
     return changes
 
 
