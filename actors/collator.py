@@ -3,16 +3,20 @@
 import asyncio
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from actors.runtime.model_source import MasterModels
 from actors.runtime.spawning import actor_log
 from graffiti_ray.models.pools import Pool
 from graffiti_ray.store.shards import Shard, ShardContents
 from graffiti_ray.store.terms import TermCache
 from graffiti_ray.system.batches import Collated, collate_shard
+from graffiti_ray.system.model_copies import ModelCopies
 from graffiti_ray.system.placement import HostFolder
+from graffiti_ray.system.tagging import Tagging, suggest_packed
 
 
 class Collator:
@@ -41,8 +45,20 @@ class Collator:
     async def read_shard(self, slot: int, ids: list[int], digests: list[bytes]) -> ShardContents:
         return await asyncio.to_thread(Shard(self._folder.shard(slot)).collate, ids, digests)
 
-    async def run(self, function: Callable[..., Any], *arguments: object) -> Any:
-        return await asyncio.to_thread(function, *arguments)
+    async def run(
+        self, number: int, function: Callable[..., Any], *arguments: object
+    ) -> tuple[int, Any]:
+        return number, await asyncio.to_thread(function, *arguments)
+
+    async def suggest(
+        self, number: int, tagging: Tagging, batch: bytes
+    ) -> tuple[int, bytes | None]:
+        folder: Path | None = tagging.folder
+        if not self._folder.on_head:
+            copies = ModelCopies(self._folder.path, MasterModels())
+            found = await asyncio.to_thread(copies.folder, tagging.version)
+            folder = found[1] if found else None
+        return await self.run(number, suggest_packed, folder, tagging, batch)
 
     async def is_working(self) -> bool:
         before = time.process_time()

@@ -12,7 +12,7 @@ from ray.util.metrics import Gauge
 from actors.runtime.spawning import actor_log
 from graffiti_ray.crawl.feed_polls import Poll
 from graffiti_ray.crawl.link_queue import Job, Share
-from graffiti_ray.crawl.live_score import ALL_TAGS, live_scores, note_unread_feeds
+from graffiti_ray.crawl.live_score import ALL_TAGS, live_scores
 from graffiti_ray.crawl.pages import retry_dead_links
 from graffiti_ray.crawl.registry import CrawlRegistry, FetchedPage
 from graffiti_ray.errors import StoreError
@@ -66,8 +66,6 @@ class DocumentRegistry:
         return self._crawl.before_poll(tag, url)
 
     def put_poll(self, poll: Poll) -> int:
-        with self._documents.editing() as edit:
-            note_unread_feeds(edit, poll)
         return self._crawl.put_poll(poll)
 
     def exchange_links(

@@ -14,11 +14,12 @@ from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.progress import Progress
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.published import Published, read_published
+from graffiti_ray.store.published import ModelListing, Published, model_chunk, model_listing
 from graffiti_ray.system.retraining import RetrainPolicy, store_state
 
 if TYPE_CHECKING:
     from actors.runtime.supervisor import Supervisor
+    from graffiti_ray.system.tagging import Tagging
     from graffiti_ray.system.trainer import Trainer
 
 MASTER = "Master"
@@ -104,13 +105,21 @@ class Master:
             self.drain(fetch=False)
         return problems
 
-    def model_files(self) -> tuple[int, dict[str, bytes]]:
-        """The published model's version and files, for hosts that share no disk with the head."""
-        store = self._supervisor.store
-        folder, published = store.model_path.resolve(), read_published(store)
-        files = (path for path in folder.rglob("*") if path.is_file())
-        contents = {str(path.relative_to(folder)): path.read_bytes() for path in files}
-        return published.version if published else 0, contents
+    def suggest(self, tagging: "Tagging", batches: list[bytes]) -> list[bytes | None]:
+        """Each packed batch's answers, from the Collators of every host."""
+        from actors.runtime.collator_pool import CollatorPool
+
+        self._supervisor.start_collators()
+        crew, deadline_s = self._supervisor.crew, self._supervisor.store.settings.system.deadline_s
+        pool = CollatorPool(lambda: crew.collators, deadline_s)
+        shared = pool.share(tagging)
+        return pool.call_each("suggest", [(shared, batch) for batch in batches])
+
+    def model_listing(self, version: int) -> ModelListing | None:
+        return model_listing(self._supervisor.store, version)
+
+    def model_chunk(self, folder: str, name: str, start: int) -> bytes:
+        return model_chunk(self._supervisor.store, folder, name, start)
 
     def dismiss_crew(self) -> None:
         self._supervisor.end()

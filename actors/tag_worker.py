@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
-import ray
 from msgspec import msgpack
 from ray.exceptions import RayActorError
 
+from actors.runtime.model_source import MasterModels
 from actors.runtime.spawning import Handle, actor_log
 from graffiti_ray.store.orders import Orders
 from graffiti_ray.store.pending import PendingDocument
@@ -118,15 +118,10 @@ class TagWorker:
         version, model = self._orders.model_version, self._orders.settings.crawl.live_model
         try:
             if self._analyzer is None:
-                self._analyzer = Analyzer(self._folder.path, self._assignment.slot, _download_model)
+                self._analyzer = Analyzer(self._folder.path, self._assignment.slot, MasterModels())
             return self._analyzer.predict(documents, wanted, version, model)
         except RayActorError:
             raise
         except Exception:  # the score can do without these; the next model cannot
             self._log.exception("cannot predict")
             return {}
-
-
-def _download_model() -> tuple[int, dict[str, bytes]]:
-    files: ray.ObjectRef = ray.get_actor("Master").model_files.remote()
-    return ray.get(files)

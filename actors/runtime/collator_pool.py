@@ -40,17 +40,22 @@ class CollatorPool:
         return ray.put(value)
 
     def map(self, function: Callable[..., Any], tasks: Sequence[tuple]) -> list[Any]:
-        results = dict(self._run(function, tasks, None))
-        return [results[number] for number in range(len(tasks))]
-
-    def as_completed(self, function: Callable[..., Any], tasks: Sequence[tuple]) -> Iterator[Any]:
-        return (result for _, result in self._run(function, tasks, None))
+        return self.call_each("run", [(function, *task) for task in tasks])
 
     coordinate = map
 
+    def as_completed(self, function: Callable[..., Any], tasks: Sequence[tuple]) -> Iterator[Any]:
+        calls = [(function, *task) for task in tasks]
+        return (result for _, result in self._finish("run", calls, None))
+
     def on_head(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        [(_, result)] = self._run(function, [arguments], HEAD)
+        [(_, result)] = self._finish("run", [(function, *arguments)], HEAD)
         return result
+
+    def call_each(self, method: str, calls: Sequence[tuple]) -> list[Any]:
+        """A Collator's method takes the call's number first, and gives it back with the result."""
+        results = dict(self._finish(method, calls, None))
+        return [results[number] for number in range(len(calls))]
 
     def attempt(self, submit: Submit, numbers: Iterable[int], host: str | None) -> Iterator[Any]:
         """Each task's result as it ends. An ActorPool forgets the tasks of members that die.
@@ -75,15 +80,15 @@ class CollatorPool:
             except TimeoutError:
                 self._insist_on_work()
 
-    def _run(
-        self, function: Callable[..., Any], tasks: Sequence[tuple], host: str | None
+    def _finish(
+        self, method: str, calls: Sequence[tuple], host: str | None
     ) -> Iterator[tuple[int, Any]]:
-        """Every task's number and result, in as many attempts as that takes."""
+        """Every call's number and result, in as many attempts as that takes."""
 
         def submit(collator: Handle, number: int) -> ray.ObjectRef:
-            return collator.run.remote(_numbered, number, function, *tasks[number])
+            return getattr(collator, method).remote(number, *calls[number])
 
-        left, failures = set(range(len(tasks))), 0
+        left, failures = set(range(len(calls))), 0
         while left:
             if failures == MOST_FAILURES_IN_A_ROW:
                 raise SharedValueLostError("No Collator lives long enough to answer.")
@@ -111,7 +116,3 @@ class CollatorPool:
         """In such an order that the first few tasks go to different hosts."""
         hosts = [members for name, members in self._collators().items() if host in (None, name)]
         return [member for row in zip_longest(*hosts) for member in row if member is not None]
-
-
-def _numbered(number: int, function: Callable[..., Any], *arguments: object) -> tuple[int, Any]:
-    return number, function(*arguments)

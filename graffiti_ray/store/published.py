@@ -7,11 +7,12 @@ from pathlib import Path
 
 from msgspec import DecodeError, Struct, json
 
-from graffiti_ray.errors import GraffitiError
+from graffiti_ray.errors import GraffitiError, StoreError
 from graffiti_ray.identity import digest
 from graffiti_ray.store.layout import Store
 
 PUBLISHED_FILE = "published.json"
+CHUNK_BYTES = 8 << 20
 
 
 class Published(Struct):
@@ -25,11 +26,43 @@ class Published(Struct):
     seconds: float = 0  # that training took
 
 
+class ModelListing(Struct):
+    """The files that another host needs of a model."""
+
+    version: int
+    folder: str  # within the store
+    sizes: dict[str, int]
+
+
 def read_published(store: Store) -> Published | None:
+    return published_in(store.model_path)
+
+
+def published_in(folder: Path) -> Published | None:
     try:
-        return json.decode((store.model_path / PUBLISHED_FILE).read_bytes(), type=Published)
-    except (FileNotFoundError, DecodeError):
+        return json.decode((folder / PUBLISHED_FILE).read_bytes(), type=Published)
+    except (FileNotFoundError, NotADirectoryError, DecodeError):
         return None
+
+
+def model_listing(store: Store, version: int) -> ModelListing | None:
+    """Of the model with that version, or with 0 of the one in service."""
+    from graffiti_ray.models.parts.folder import INDEX, MANIFEST
+
+    for folder in (store.model_path.resolve(), *store.models_path.glob("*")):
+        if (published := published_in(folder)) and version in (0, published.version):
+            paths = [folder / MANIFEST, folder / INDEX, *folder.glob("*/**/*")]
+            sizes = {str(p.relative_to(folder)): p.stat().st_size for p in paths if p.is_file()}
+            return ModelListing(published.version, str(folder.relative_to(store.path)), sizes)
+    return None
+
+
+def model_chunk(store: Store, folder: str, name: str, start: int) -> bytes:
+    with (store.path / folder / name).open("rb") as file:
+        file.seek(start)
+        if chunk := file.read(CHUNK_BYTES):
+            return chunk
+    raise StoreError(f"{name} of the model was cut while it was being copied.")
 
 
 def model_fingerprint(store: Store, documents_fingerprint: str) -> str:
@@ -46,10 +79,10 @@ def is_current(store: Store) -> bool:
 
 def _loads(store: Store) -> bool:
     """Not if the model is damaged, or in another version's format."""
-    from graffiti_ray.models.tag_model import TagModel
+    from graffiti_ray.models.parts.folder import ModelFiles
 
     try:
-        TagModel.load(store.model_path)
+        ModelFiles.find(store.model_path)
     except GraffitiError:
         return False
     return True

@@ -102,11 +102,3 @@ def _fit(examples: Examples, settings: ModelSettings, counted: list[Counted]) ->
         return model
 
     return calibrated(graffiti), calibrated(atr), calibrated(similar)
-
-
-def train_term_models(examples: Examples, settings: ModelSettings) -> tuple[Any, ...]:
-    return train_papers(examples, settings)[::2]
-
-
-def train_atr(examples: Examples, settings: ModelSettings) -> AtrModel:
-    return train_papers(examples, settings)[1]

@@ -5,7 +5,7 @@ has many tags that the other does not use, so one person's bookmarks stay whole.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -17,6 +17,8 @@ _OWN_SHARE = 0.35  # of a group's tags must be foreign to another group, and the
 _FOREIGN_RATE = 0.03  # a tag is foreign to a group that uses it this much less often,
 _FOREIGN_USES = 0.15  # and has at most this many uses of it for each of the other's
 _LEAST_USES = 3
+_MOST_SITES = 100
+_NO_SITE, _SMALL_SITES = -1, -2
 _MOST_CONFUSED = 0.35  # of a community's texts may look like another's
 _WIDEST_CUT = 0.12  # of the smaller side's tag uses, for the graph of tags alone to part a group
 _MOST_CONFUSED_BY_CUT = 0.08
@@ -35,12 +37,7 @@ def find_communities(
     cells = _cells(features, dated, least)
     groups = [side for rows in cells for side in _cut_by_tags(labels, rows, least, confusion)]
     uses = [np.bincount(labels.select(rows).columns, minlength=len(tags)) for rows in groups]
-    homes = np.arange(len(groups))
-    # Each joins only the one that knows its tags best, so a mixed group cannot chain two others.
-    for number, own in enumerate(uses):
-        shares = [np.inf if other is own else _foreign_share(own, other) for other in uses]
-        if min(shares) < _OWN_SHARE:
-            homes[homes == homes[number]] = homes[np.argmin(shares)]
+    homes = _merge_by_vocabulary(uses)
     # A text with no URL must still find its community.
     while (communities := _classes(groups, group(homes)[1], len(dated))).max() > 0:
         confused = confusion(communities)
@@ -60,27 +57,52 @@ def _classes(groups: list[np.ndarray], numbers: Iterable[int], documents: int) -
     return classes
 
 
-def _foreign_share(own: np.ndarray, other: np.ndarray) -> float:
-    """The share of one group's established tags that the other hardly has.
+def _merge_by_vocabulary(uses: list[np.ndarray]) -> np.ndarray:
+    """Each group's home, from its uses of each tag.
+
+    A group joins only the one that knows its tags best, so a mixed group cannot chain two others.
+    """
+    homes = np.arange(len(uses))
+    merged: dict[int, np.ndarray] = {}
+
+    def settle(number: int, own: np.ndarray) -> None:
+        shares = dict(zip(merged, _foreign_shares(own, merged.values()), strict=True))
+        if shares and shares[home := min(shares, key=shares.__getitem__)] < _OWN_SHARE:
+            merged[home] = merged[home] + own
+            homes[homes == number] = home
+        else:
+            merged[number] = own
+
+    for number in sorted(range(len(uses)), key=lambda number: -uses[number].sum()):
+        settle(number, uses[number])
+    for number in reversed(list(merged)):  # the one that knows its tags may have come after it
+        settle(number, merged.pop(number))
+    return homes
+
+
+def _foreign_shares(own: np.ndarray, others: Iterable[np.ndarray]) -> Iterator[float]:
+    """For each other group, the share of this one's established tags that it hardly has.
 
     A tag weighs as the root of its uses, so that no single one decides.
     """
-    weights = np.sqrt(own) * (own >= _LEAST_USES)
-    foreign = other < own * min(_FOREIGN_RATE * other.sum() / own.sum(), _FOREIGN_USES)
-    # A group with no established tag shows nothing by this, so all its tags are asked.
-    weights = weights if weights.any() else own
-    return float(weights[foreign].sum() / weights.sum())
+    tags = np.flatnonzero(own >= min(_LEAST_USES, own.max()))
+    weights = np.sqrt(own[tags])
+    for other in others:
+        foreign = other[tags] < own[tags] * min(
+            _FOREIGN_RATE * other.sum() / own.sum(), _FOREIGN_USES
+        )
+        yield weights[foreign].sum() / weights.sum()
 
 
 def _cells(features: Features, dated: np.ndarray, least: int) -> list[np.ndarray]:
     """The documents that share a language, a large site or none, and having a date or not."""
     languages = document_languages(features.names, *features.entries(WORD), len(dated))
     owners, names = features.entries(HOST)
-    hosts = np.full(len(dated), -1)
+    hosts = np.full(len(dated), _NO_SITE)
     hosts[owners] = names
     cells = list(zip(languages, dated.tolist(), hosts.tolist(), strict=True))
-    sizes = Counter(cells)
-    cells = [cell if sizes[cell] >= least else (*cell[:2], -2) for cell in cells]
+    large = {cell for cell, size in Counter(cells).most_common(_MOST_SITES) if size >= least}
+    cells = [cell if cell in large else (*cell[:2], _SMALL_SITES) for cell in cells]
     members: dict[tuple, list[int]] = {}
     for row, cell in enumerate(cells):
         members.setdefault(cell, []).append(row)

@@ -1,0 +1,95 @@
+"""Tagging many documents on every core of this machine."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from typing import Any
+
+from graffiti_ray.errors import GraffitiError
+from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.models.tag_model import TagModel
+from graffiti_ray.progress import Progress, silent
+
+_BATCH = 64
+_QUERIES_PER_PROCESS = 128  # at least, or forking costs more than it saves
+
+_inherited: tuple[TagModel, Sequence[Query], dict[str, Any]]  # in a forked process
+
+
+def suggest_on_all_cores(
+    model: TagModel,
+    queries: Sequence[Query],
+    /,
+    *,
+    progress: Progress = silent,
+    processes: int | None = None,
+    **options: Any,
+) -> list[list[Suggestion]]:
+    """As `model.suggest_batch(queries, **options)`.
+
+    The processes are forked, so they start at once and share the model with all that it has
+    learnt. That is safe only from the main thread, and on Linux; otherwise this process does it.
+    """
+    processes = min(processes or _cores(), len(queries) // _QUERIES_PER_PROCESS)
+    if processes > 1 and _can_fork():
+        batches = _forked(model, queries, options, processes)
+    else:
+        starts = range(0, len(queries) or 1, 16 * _BATCH)
+        batches = (model.suggest_batch(queries[n : n + 16 * _BATCH], **options) for n in starts)
+    answers: list[list[Suggestion]] = []
+    for batch in batches:
+        answers += batch
+        progress("Suggesting", len(answers) / max(len(queries), 1))
+    return answers
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+
+
+def _can_fork() -> bool:
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    return sys.platform == "linux" and in_main_thread and not multiprocessing.parent_process()
+
+
+def _forked(
+    model: TagModel, queries: Sequence[Query], options: dict[str, Any], processes: int
+) -> Iterator[list[list[Suggestion]]]:
+    model.suggest_batch(queries[:1], **options)  # what this loads, the processes need not
+    size = _BATCH * max(1, min(16, len(queries) // (8 * _BATCH * processes)))
+    batches = [slice(start, start + size) for start in range(0, len(queries), size)]
+    fork = multiprocessing.get_context("fork")
+    executor = ProcessPoolExecutor(processes, fork, _adopt, (model, queries, options))
+    try:
+        with warnings.catch_warnings():  # of other threads, whose locks no suggestion takes
+            warnings.simplefilter("ignore", DeprecationWarning)
+            answers = executor.map(_suggest, batches)
+        yield from answers
+    except BrokenExecutor as error:
+        raise GraffitiError("A tagging process died, most likely for lack of memory.") from error
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def _adopt(model: TagModel, queries: Sequence[Query], options: dict[str, Any]) -> None:
+    global _inherited
+    _inherited = model, queries, options
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Or after `kill -9` of a command, this process would keep the locks that it inherited."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _suggest(batch: slice) -> list[list[Suggestion]]:
+    model, queries, options = _inherited
+    return model.suggest_batch(queries[batch], **options)

@@ -1,0 +1,74 @@
+"""Tagging many documents on the Collators of every host: a command's side, and a Collator's."""
+
+import pickle
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from graffiti_ray.models.all_cores import suggest_on_all_cores
+from graffiti_ray.models.parts.folder import ModelFiles
+from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.models.tag_model import TagModel
+from graffiti_ray.progress import Progress, silent
+from graffiti_ray.store.published import published_in
+
+_BATCH = 256
+_BATCHES_PER_CALL = 64  # so that the Master holds only so many texts at a time
+WORTH_THE_HOSTS = 4 * _BATCH  # queries
+
+
+class Tagging(Struct):
+    """What all the batches of one request have in common."""
+
+    version: int
+    folder: Path  # on the head
+    learnt: bytes
+    options: dict[str, Any]
+
+
+AskCollators = Callable[
+    [Tagging, list[bytes]], list[bytes | None]
+]  # packed, so the Master need not look
+
+
+def suggest_on_hosts(
+    ask: AskCollators,
+    model: TagModel,
+    queries: Sequence[Query],
+    /,
+    *,
+    progress: Progress = silent,
+    **options: Any,
+) -> list[list[Suggestion]]:
+    """As `model.suggest_batch(queries, **options)`, for a model of the started system's store.
+
+    This machine tags whatever the hosts cannot, as when newer models have replaced this one.
+    """
+    folder = model.files.folder
+    if len(queries) < WORTH_THE_HOSTS or not (folder and (published := published_in(folder))):
+        return suggest_on_all_cores(model, queries, progress=progress, **options)
+    tagging = Tagging(published.version, folder, model.packed_learnt(), options)
+    batches = [queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH)]
+    answers: list[list[Suggestion]] = []
+    for start in range(0, len(batches), _BATCHES_PER_CALL):
+        some = batches[start : start + _BATCHES_PER_CALL]
+        for batch, packed in zip(some, ask(tagging, list(map(pickle.dumps, some))), strict=True):
+            answers += pickle.loads(packed) if packed else model.suggest_batch(batch, **options)
+        progress("Suggesting", len(answers) / len(queries))
+    return answers
+
+
+def suggest_packed(folder: Path | None, tagging: Tagging, packed_queries: bytes) -> bytes | None:
+    """With this host's copy of the model, if there is one."""
+    if folder is None or not folder.exists():
+        return None
+    queries = pickle.loads(packed_queries)
+    return pickle.dumps(_model(folder, tagging.learnt).suggest_batch(queries, **tagging.options))
+
+
+@lru_cache(maxsize=1)
+def _model(folder: Path, learnt: bytes) -> TagModel:
+    return TagModel(ModelFiles.open(folder), learnt)
