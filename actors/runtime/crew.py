@@ -13,6 +13,7 @@ from actors.tag_worker import TagWorker
 from actors.term_registry import TermRegistry
 from graffiti_ray.settings.system import SystemSettings
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.pending import requeue_if_stale
 from graffiti_ray.store.terms import TermStore
 from graffiti_ray.system.placement import (
     HEAD,
@@ -32,9 +33,11 @@ class Crew:
         self._store = store
         self._log = actor_log("crew")
         self.terms = TermStore(store.terms_path)
-        self._stamp = f"{self.terms.identity()}-{TOKENIZER_VERSION}"
+        self._generation = f"{self.terms.identity()}-{TOKENIZER_VERSION}"
+        with store.documents.editing() as edit:
+            requeue_if_stale(edit, self._generation)
         for folder in store.derived_path.glob("*"):
-            if folder.name != self._stamp:
+            if folder.name != self._generation:
                 shutil.rmtree(folder)
         self._term_registry = spawn(TermRegistry, "TermRegistry", HEAD, store.terms_path)
         self._registry = spawn(DocumentRegistry, "DocumentRegistry", HEAD, store.documents_path)
@@ -103,4 +106,4 @@ class Crew:
         self._handles.pop(name, None)
 
     def _folder(self, host: str) -> HostFolder:
-        return HostFolder(self._stamp, str(self._store.derived_path) if host == HEAD else None)
+        return HostFolder(self._generation, str(self._store.derived_path) if host == HEAD else None)

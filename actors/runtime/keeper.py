@@ -4,48 +4,53 @@ It leads a session, runs Ray in a child, and ends the whole session when the com
 closes or it is told to. So nothing is left behind, even after `kill -9` of the command.
 """
 
-import logging
 import os
 import select
 import shutil
 import signal
 import sys
 import tempfile
+import threading
 import time
 import traceback
 from contextlib import suppress
+from multiprocessing.connection import Listener
 from pathlib import Path
 
-from actors.runtime.ray_environment import NO_CLOUD_PROBE, keep_ray_quiet
+from actors.runtime.ray_environment import NO_CLOUD_PROBE, QUIET
+
+FOR_ALL_ACTORS = ["actors.runtime.supervisor", "graffiti_ray.system.indexing"]
+FOR_TRAINING = ["graffiti_ray.models.training", "scipy.linalg", "scipy.sparse"]
 
 
-def run_ray(store_path: Path, *, started: bool, training: bool) -> None:
-    keep_ray_quiet()
-    import ray
-
-    from actors.runtime.connection import namespace, spawn_master
+def run_ray(store_path: Path, home: Path, *, started: bool, training: bool) -> None:
+    from actors.runtime.driver import Driver
+    from actors.runtime.fork_server import start_fork_server
     from actors.runtime.lean_ray import make_ray_lean
     from actors.runtime.private_ray import RAY_FILE, RayInfo
     from graffiti_ray.store.layout import Store
     from graffiti_ray.store.running import write_json
     from graffiti_ray.system.placement import actor_count
 
+    training |= started
+    launcher = start_fork_server(home, FOR_ALL_ACTORS + FOR_TRAINING * training)
     store = Store(store_path)
-    if not started:
-        make_ray_lean(actor_count(store.settings.system, os.cpu_count() or 1, training=training))
-    context = ray.init(
+    settings = store.settings.system
+    actors = actor_count(settings, os.cpu_count() or 1, training=training)
+    make_ray_lean(launcher, actors, dashboard=started)
+    driver = Driver(
+        store,
+        started=started,
+        training=training,
         address="local",
-        namespace=namespace(store),
         num_gpus=0,
         include_dashboard=started,
         dashboard_host="127.0.0.1",
-        dashboard_port=store.settings.system.dashboard_port if started else None,
-        log_to_driver=False,
-        logging_level=logging.ERROR,
+        dashboard_port=settings.dashboard_port if started else None,
     )
-    spawn_master(store, started=started, training=training)
-    dashboard = f"http://{context.dashboard_url}" if started else None
-    info = RayInfo(os.getppid(), started, ray.get_runtime_context().gcs_address, dashboard)
+    info = RayInfo(os.getppid(), started, str(home / "driver.socket"))
+    listener = Listener(info.socket, "AF_UNIX", backlog=64)
+    threading.Thread(target=driver.serve_all, args=[listener], daemon=True).start()
     write_json(store.path / RAY_FILE, info)
     while os.getppid() == info.keeper:
         time.sleep(1)
@@ -74,12 +79,12 @@ def main(store_path: Path, *, started: bool, training: bool) -> None:
     try:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         (home / NO_CLOUD_PROBE).write_text("{}")
-        os.environ.update(HOME=str(home), RAY_TMPDIR=str(home))
+        os.environ.update(QUIET, HOME=str(home), RAY_TMPDIR=str(home))
         os.chdir(home)  # Ray puts the working folder ahead of installed packages
         child_gone, child_alive = os.pipe()
         if os.fork() == 0:
             try:
-                run_ray(store_path, started=started, training=training)
+                run_ray(store_path, home, started=started, training=training)
             except Exception:
                 traceback.print_exc()
             return  # it failed, or the keeper was killed: the child cleans up instead

@@ -1,6 +1,5 @@
 """A store's own Ray on this machine, as a command sees it: starting, finding and ending it."""
 
-import fcntl
 import os
 import secrets
 import signal
@@ -13,10 +12,10 @@ from pathlib import Path
 
 from msgspec import Struct, json
 
-from actors.runtime.ray_environment import QUIET
+from actors.runtime.ray_environment import CALM
 from graffiti_ray.errors import GraffitiError
+from graffiti_ray.files import is_locked, try_lock
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.running import is_locked
 
 RAY_LOCK = "ray.lock"  # held for as long as any process of the private Ray lives
 RAY_FILE = "ray.json"
@@ -27,8 +26,7 @@ LOG_FILE = "ray.log"
 class RayInfo(Struct):
     keeper: int  # its process ID
     started: bool  # left running by `start`
-    address: str
-    dashboard: str | None
+    socket: str = ""  # where its driver takes calls
 
 
 def read_ray_info(store: Store) -> RayInfo | None:
@@ -60,11 +58,9 @@ class PrivateRay:
     @classmethod
     def launch(cls, store: Store, *, started: bool, training: bool) -> "PrivateRay | None":
         """None if the store has one already."""
-        with (store.path / RAY_LOCK).open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return None
+        if (lock := try_lock(store.path / RAY_LOCK)) is None:
+            return None
+        with lock:
             (store.path / RAY_FILE).unlink(missing_ok=True)
             token = store.path / TOKEN_FILE
             token.touch(0o600)
@@ -103,12 +99,12 @@ def _keeper_environment(token: Path) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
     return {
         **inherited,
-        **QUIET,
+        **CALM,
+        "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": token.read_text(),
         "PYTHONUSERBASE": site.getuserbase(),  # Ray gets a home of its own
         # Each actor has one core; more threads would also let sums depend on their number.
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "RAY_worker_maximum_startup_concurrency": "16",
-        "RAY_memory_monitor_refresh_ms": "0",  # other programs' memory is no reason to kill ours
     }

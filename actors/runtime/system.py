@@ -1,26 +1,17 @@
-"""A store's running system, as commands use it. Ray is imported only when it is needed."""
-
-from __future__ import annotations
+"""A store's running system, as commands use it. It imports no Ray."""
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from actors.runtime.connection import Connection
 from actors.runtime.private_ray import TOKEN_FILE, PrivateRay, end_started_ray, read_ray_info
-from actors.runtime.ray_environment import keep_ray_quiet
+from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import Published
 from graffiti_ray.store.running import read_status
-
-if TYPE_CHECKING:
-    from actors.runtime.connection import Connection, Progress
-
-
-def _silent(step: str, share: float | None) -> None:
-    pass
 
 
 class System:
@@ -28,7 +19,7 @@ class System:
         self,
         store: Store,
         address: str | None,
-        notify: Callable[[str], None],
+        notify: Notify,
         *,
         start: bool,
         training: bool,
@@ -50,36 +41,35 @@ class System:
                 self._store, started=self._start, training=self._training
             )
 
-    def drain(self, progress: Progress = _silent, *, fetch: bool = False) -> None:
+    def drain(self, progress: Progress = silent, *, fetch: bool = False) -> None:
         """Wait until the added documents are tokenised and, with `fetch`, have their pages."""
         self._connect(progress).call("drain", fetch, progress=progress)
 
-    def poll_once(self, tags: list[str] | None, progress: Progress = _silent) -> None:
+    def poll_once(self, tags: list[str] | None, progress: Progress = silent) -> None:
         """Poll the feeds of these folded tags, or of all, and drain the queue."""
         self._connect(progress).call("poll_once", tags, progress=progress)
 
-    def train(self, progress: Progress = _silent) -> Published:
+    def train(self, progress: Progress = silent) -> Published:
         return self._connect(progress).call("train", progress=progress, training=True)
 
-    def fit(self, ids: Sequence[int], folder: Path, progress: Progress = _silent) -> None:
+    def fit(self, ids: Sequence[int], folder: Path, progress: Progress = silent) -> None:
         """Train on just these stored documents, into a folder, and publish nothing."""
         folder.mkdir(parents=True, exist_ok=True)
         arguments = list(ids), folder.resolve()
         self._connect(progress).call("fit", *arguments, progress=progress, training=True)
 
-    def check(self, progress: Progress = _silent, *, repair: bool) -> list[str]:
+    def check(self, progress: Progress = silent, *, repair: bool) -> list[str]:
         return self._connect(progress).call("check", repair, progress=progress, training=True)
 
-    def sync(self, progress: Progress = _silent) -> None:
+    def sync(self, progress: Progress = silent) -> None:
         """Wait until the Master is up and has passed the store's follows on to the workers."""
         self._connect(progress).call("sync", progress=progress)
 
     def dashboard(self) -> tuple[str | None, Path]:
         """Its URL, and the file with the token that it asks for."""
-        connection, info = self._connect(_silent), read_ray_info(self._store)
-        if info:
-            return info.dashboard, self._store.path / TOKEN_FILE
-        return connection.dashboard, Path("~/.ray/auth_token")
+        url = self._connect(silent).call("dashboard")
+        private = read_ray_info(self._store) is not None
+        return url, self._store.path / TOKEN_FILE if private else Path("~/.ray/auth_token")
 
     def shutdown(self) -> bool:
         """End what `start` left running, if anything. A cluster's own Ray stays up."""
@@ -87,7 +77,7 @@ class System:
             return True
         status = read_status(self._store)
         if status and status.started:
-            self._connect(_silent).end_master()
+            self._connect(silent).call("end")
         return bool(status and status.started)
 
     def close(self, *, failed: bool) -> None:
@@ -101,36 +91,31 @@ class System:
     def _connect(self, progress: Progress) -> Connection:
         if self._connection is None:
             progress("Starting Ray", None)
-            self.warm_up()
-            keep_ray_quiet()
-            from actors.runtime.connection import Connection
-
-            self._connection = Connection(self._store, *self._find_ray())
+            self._connection = self._find_ray()
         return self._connection
 
-    def _find_ray(self) -> tuple[str, str | None]:
-        """Its address and, for a private one, its token."""
+    def _find_ray(self) -> Connection:
         waiting_since: float | None = time.monotonic()
         while not self._cluster:
             self.warm_up()
             info = self._own_ray.wait() if self._own_ray else read_ray_info(self._store)
             if info and (self._own_ray or info.started):
-                return info.address, (self._store.path / TOKEN_FILE).read_text()
+                return Connection.to_private_ray(info.socket)
             status = read_status(self._store)
             if info is None and status and status.started:
-                return status.address, None
+                return Connection.to_cluster(self._store, status.address)
             if waiting_since and time.monotonic() - waiting_since > 0.2:
                 self._notify("Another command is using this store: waiting for it to finish.")
                 waiting_since = None
             time.sleep(0.05)
-        return self._cluster, None
+        return Connection.to_cluster(self._store, self._cluster)
 
 
 @contextmanager
 def attach(
     store: Store,
     address: str | None = None,
-    notify: Callable[[str], None] = lambda message: None,
+    notify: Notify = silent,
     *,
     start: bool = False,
     training: bool = True,

@@ -78,6 +78,8 @@ def build_app(wanted: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("Error: Graffiti needs Linux or macOS. On Windows, run it in WSL.")
     # Starting a thread for each core costs more than these small matrices gain from it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))

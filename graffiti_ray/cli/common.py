@@ -95,7 +95,7 @@ def settings_at(path: Path | None) -> Settings:
 def fetch_settings(settings: Settings, allow_hosts: list[str] | None) -> FetchSettings:
     from msgspec.structs import replace
 
-    from graffiti_ray.crawl.addresses import Allowance
+    from graffiti_ray.net.addresses import Allowance
 
     hosts = (*settings.fetch.allow_hosts, *(allow_hosts or ()))
     Allowance(hosts)  # refuses a mistyped one before anything is stored

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from graffiti_ray.progress import Progress, silent
+
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-ReportProgress = Callable[[str, float | None], None]
 
 
 def plain(text: object) -> str:
@@ -29,7 +30,9 @@ def counted(count: int, noun: str) -> str:
 
 
 def say(message: str) -> None:
-    print(plain(message), file=sys.stderr, flush=True)
+    from graffiti_ray.urls import without_secrets
+
+    print(plain(without_secrets(message)), file=sys.stderr, flush=True)
 
 
 def print_json(values: Iterable[object]) -> None:
@@ -57,18 +60,19 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], align: 
 
 
 @contextmanager
-def progress_bar() -> Iterator[ReportProgress]:
+def progress_bar() -> Iterator[Progress]:
     """Yields a function of the step's name and the share done, if known. Only on a terminal."""
     if not sys.stderr.isatty():
-        yield lambda step, share: None
+        yield silent
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bar
 
     label = TextColumn("{task.description}", markup=False)
     columns = label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+    with Bar(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
 
         def report(step: str, share: float | None) -> None:

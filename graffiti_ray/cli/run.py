@@ -1,14 +1,20 @@
 """`graffiti run`."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graffiti_ray.cli import common
 from graffiti_ray.cli.apply import MinScoreOption, YesOption
-from graffiti_ray.cli.output import say
-from graffiti_ray.cli.train import train_if_changed
+from graffiti_ray.cli.output import counted, progress_bar, say
+from graffiti_ray.cli.train import say_trained
 from graffiti_ray.errors import UsageError
+
+if TYPE_CHECKING:
+    from graffiti_ray.operations.suggesting import SuggestOptions
+    from graffiti_ray.store.layout import Store
 
 
 def run(
@@ -32,7 +38,7 @@ def run(
     store: common.StoreOption = None,
     address: common.AddressOption = None,
 ) -> None:
-    """The main job: add, train, and suggest tags for the untagged documents.
+    """The main job: add, learn, and suggest tags for the untagged documents.
 
     \b
     Examples:
@@ -40,48 +46,62 @@ def run(
       graffiti run linkding:https://links.example --apply --yes
     """
     from actors.runtime.system import attach
-    from graffiti_ray.cli.suggestions import Request, print_suggestions, stored_queries
-    from graffiti_ray.operations.adding import Adding
-    from graffiti_ray.operations.reading import Sources, as_added_at
+    from graffiti_ray.cli.add import say_added
+    from graffiti_ray.operations.adding import add
+    from graffiti_ray.operations.reading import SourceOptions, open_sources
+    from graffiti_ray.operations.suggesting import SuggestOptions
+    from graffiti_ray.operations.updating import update_model
 
-    request = Request(k, model, known_only, explain, as_json)
-    inputs = Sources(
-        sources,
-        common.settings_at(store),
-        format=format,
-        folders_as_tags=folders_as_tags,
-        tag_field=tag_field,
-        as_added=as_added_at(store),
-        no_fetch=no_fetch,
-        allow_hosts=allow_host,
-        older_pages=True,
+    options = SuggestOptions(k, model, known_only, explain)
+    reading = SourceOptions(
+        format, folders_as_tags, tag_field, not no_fetch, allow_host or (), older_pages=True
     )
+    inputs = open_sources(sources, store, reading, say)
     if apply:
         from graffiti_ray.cli import write_back
-        from graffiti_ray.targets.planning import Policy
+        from graffiti_ray.operations import applying
 
-        targets = write_back.writable(sources)
+        targets = applying.writable(sources)
     elif yes or min_score is not None:
         raise UsageError("--yes and --min-score go with --apply.")
     opened = common.open_store(store, create=True)
     with attach(opened, address, say) as system:
-        adding = Adding(opened, system, inputs, retry=retry)
-        adding.run()
-        if not adding.ids:
+        with progress_bar() as progress:
+            first = not opened.model_path.exists()
+            added = add(opened, inputs, system, retry=retry, will_train=first, progress=progress)
+        say_added(added)
+        if not added.ids:
             inputs.raise_if_unread()
-        train_if_changed(opened, system)
+        with progress_bar() as progress:
+            updated = update_model(opened, system, progress=progress, notify=say)
+    if updated.learnt:
+        say(f"Learnt from {counted(updated.learnt, 'changed document')} since the last training.")
+    else:
+        say_trained(updated.trained)
+    if as_json or explain or not apply:  # or else the diff says it all
+        _show(opened, added.ids, options, as_json)
+    if apply:
+        policy = applying.Policy(min_score=min_score, model=model)
+        asking = write_back.Asking(yes, diff="stderr" if as_json else "stdout")
+        write_back.apply_tags(opened, targets, policy, asking, just_added=True)
+    inputs.raise_if_unread()
 
+
+def _show(store: Store, ids: list[int], options: SuggestOptions, as_json: bool) -> None:
+    """Suggestions for the untagged ones; or topics, where there is no tag to suggest."""
+    from graffiti_ray.cli.suggestions import print_suggestions
+    from graffiti_ray.operations.suggesting import stored_documents
     from graffiti_ray.operations.tagger import Tagger
 
-    with opened.documents.reading() as view:
-        records = filter(None, map(view.record, dict.fromkeys(adding.ids)))
-        live = (record for record in records if record.state == "live")
-        asked = stored_queries(view, live, untagged=True)
-        shows = as_json or explain or not apply  # else the diff says it all
-        if shows and not print_suggestions(Tagger.load(opened.path), asked, request):
-            say("All of these documents have tags. Next: `graffiti suggest SOURCE`.")
-    for target in targets if apply else ():
-        policy = Policy(complete=write_back.is_one_post(target), min_score=min_score, model=model)
-        asking = write_back.Asking(yes, diff="stderr" if as_json else "stdout")
-        write_back.apply_tags(opened, target, policy, asking, just_added=True)
-    inputs.raise_if_unread()
+    tagger = Tagger.load(store.path)
+    if not (tagger.tags or as_json or options.explain):
+        from graffiti_ray.cli.tags_output import print_topics
+        from graffiti_ray.operations.topics import discover_topics
+
+        if (found := discover_topics(store)).topics:
+            say("No document has a tag yet, so here are topics to start from.")
+            print_topics(found, as_json=False)
+            return
+    asked = stored_documents(store, untagged=True, ids=ids)
+    if not print_suggestions(tagger, asked, options, as_json):
+        say("All of these documents have tags. Next: `graffiti suggest SOURCE`.")

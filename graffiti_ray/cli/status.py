@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 WATCH_EVERY_S = 2
 MOST_CAUSES = 30
 COLUMNS = "Followed", "State", "Host", "Documents", "Queue", "Score", "Last error"
+DUE = {
+    "unusable model": "too old or damaged",
+    "other settings": "the settings have changed",
+    "other vocabulary": "the vocabulary has changed",
+    "many changes": "much has changed",
+}
 CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
@@ -60,7 +66,9 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
         ("Model", _model(summary)),
         ("Running", _running(summary)),
     ]
-    if summary.pending or summary.links:
+    if summary.learnt:
+        lines.insert(-1, ("Learnt", _learnt(summary)))
+    if summary.links or (summary.pending and summary.running):
         lines.append(("Queue", f"{summary.links:,} to fetch, {summary.pending:,} to tokenise"))
     if summary.live_score is not None:
         lines.append(("Live score", f"{summary.live_score:+.2f} (from -1 to +1)"))
@@ -87,8 +95,14 @@ def _model(summary: Summary) -> str:
     if summary.model is None:
         return "none yet: run `graffiti train`"
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.model.time))
-    state = "up to date" if summary.model_current else "behind the store: run `graffiti train`"
+    due = summary.training_due
+    state = f"{DUE[due]}: run `graffiti train`" if due else "up to date"
     return f"version {summary.model.version} of {when}, {state}"
+
+
+def _learnt(summary: Summary) -> str:
+    learnt = f"{counted(summary.learnt, 'changed document')} since the last training"
+    return f"{learnt}; {summary.not_learnt:,} more are not learnt" if summary.not_learnt else learnt
 
 
 def _running(summary: Summary) -> str:

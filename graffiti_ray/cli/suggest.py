@@ -1,20 +1,14 @@
 """`graffiti suggest`."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from contextlib import ExitStack
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from itertools import chain
+from typing import Annotated
 
 import typer
 
 from graffiti_ray.cli import common
 from graffiti_ray.cli.output import say
 from graffiti_ray.errors import UsageError
-
-if TYPE_CHECKING:
-    from graffiti_ray.document import Document
 
 
 class Stored(StrEnum):
@@ -58,49 +52,31 @@ def suggest(
       graffiti suggest --text "Sourdough without a Dutch oven" --explain
       graffiti suggest drafts/ -k 5 --json
     """
-    from graffiti_ray.cli.suggestions import Request, print_suggestions, stored_queries
-    from graffiti_ray.document import Document
+    from graffiti_ray.cli.suggestions import print_suggestions
+    from graffiti_ray.models.suggestion import Query
+    from graffiti_ray.operations import suggesting
     from graffiti_ray.operations.tagger import Tagger
-    from graffiti_ray.store.queries import document_query
 
     if bool(sources or text is not None) == bool(stored):
         raise UsageError("Say what to tag: sources or --text, or else --stored untagged|all.")
     if stored and given:
         raise UsageError("--given is for sources and --text; stored documents have their own tags.")
-    request = Request(k, model, known_only, explain, as_json)
+    options = suggesting.SuggestOptions(k, model, known_only, explain)
     opened = common.open_store(store)
     tagger = Tagger.load(opened.path)
-    with opened.documents.reading() as view:
-        if stored:
-            asked = stored_queries(view, view.ordered(), untagged=stored == Stored.UNTAGGED)
-            if not print_suggestions(tagger, asked, request):
-                say("Every stored document has tags. `--stored all` looks for missing ones.")
-            return
+    if stored:
+        asked = suggesting.stored_documents(opened, untagged=stored == Stored.UNTAGGED)
+        if not print_suggestions(tagger, asked, options, as_json):
+            say("Every stored document has tags. `--stored all` looks for missing ones.")
+        return
+    typed = [] if text is None else [suggesting.Asked(Query(text, given=given or ()))]
+    if not sources:
+        print_suggestions(tagger, typed, options, as_json)
+        return
+    from graffiti_ray.operations.reading import SourceOptions, open_sources
 
-        def documents() -> Iterator[Document]:
-            if text is not None:
-                yield Document(page=text)
-            if sources:
-                from graffiti_ray.operations.reading import Sources, as_added_at
-
-                inputs = Sources(
-                    sources,
-                    opened.settings,
-                    format=format,
-                    folders_as_tags=folders_as_tags,
-                    tag_field=tag_field,
-                    as_added=as_added_at(store),
-                    no_fetch=no_fetch,
-                    allow_hosts=allow_host,
-                )
-                afterwards.callback(inputs.raise_if_unread)
-                for batch in inputs.with_pages():
-                    yield from batch
-
-        book, known = view.book(), given or []
-        with ExitStack() as afterwards:
-            asked = (
-                (document_query(view, d, book, (*known, *(d.tags if complete else ()))), d.path)
-                for d in documents()
-            )
-            print_suggestions(tagger, asked, request)
+    reading = SourceOptions(format, folders_as_tags, tag_field, not no_fetch, allow_host or ())
+    inputs = open_sources(sources, store, reading, say)
+    asked = suggesting.source_documents(opened, inputs, given or (), complete=complete)
+    print_suggestions(tagger, chain(typed, asked), options, as_json)
+    inputs.raise_if_unread()

@@ -1,82 +1,49 @@
-"""Asking for suggestions in batches, and printing them."""
+"""Printing suggestions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from graffiti_ray.cli.output import plain, print_json, print_table, say, shorten
-from graffiti_ray.errors import UsageError
-from graffiti_ray.models.suggestion import MODEL_NAMES, Query, Suggestion
+from graffiti_ray.cli.output import print_json, print_table, say, shorten
+from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.operations.suggesting import Asked, Suggested, SuggestOptions, suggest
+from graffiti_ray.urls import redacted
 
 if TYPE_CHECKING:
     from graffiti_ray.operations.tagger import Tagger
-    from graffiti_ray.store.documents import View
-    from graffiti_ray.store.records import Record
-
-BATCH = 1000
-Asked = tuple[Query, str | None]  # with the document's path, if it is a file
-Answered = tuple[Query, str | None, list[Suggestion]]
 
 
-@dataclass(frozen=True)
-class Request:
-    k: int | None
-    model: str | None
-    known_only: bool
-    explain: bool
-    as_json: bool
-
-    def __post_init__(self) -> None:
-        if self.model and self.model not in MODEL_NAMES:
-            raise UsageError(f"There is no model {self.model!r}: use {', '.join(MODEL_NAMES)}.")
-
-
-def stored_queries(view: View, records: Iterable[Record], *, untagged: bool) -> Iterator[Asked]:
-    from graffiti_ray.store.queries import is_untagged, stored_query
-
-    book = view.book()
-    for record in records:
-        if not untagged or is_untagged(record, book):
-            yield stored_query(view, record, book), record.path
-
-
-def print_suggestions(tagger: Tagger, asked: Iterable[Asked], request: Request) -> int:
+def print_suggestions(
+    tagger: Tagger, asked: Iterable[Asked], options: SuggestOptions, as_json: bool
+) -> int:
     """Returns the number of documents."""
-    if tagger.notice:
-        say(tagger.notice)
-    remaining, count = iter(asked), 0
-    while batch := list(islice(remaining, BATCH)):
-        found = tagger.suggest_batch(
-            [query for query, _ in batch],
-            k=request.k,
-            model=request.model,
-            known_only=request.known_only,
-            explain=request.explain,
-        )
-        answers = [(*pair, tags) for pair, tags in zip(batch, found, strict=True)]
-        if request.as_json:
+    if notice := tagger.notice:
+        say(notice)
+    count = 0
+    for answers in suggest(tagger, asked, options):
+        if as_json:
             print_json(
                 {"url": query.url, "title": query.title, "tags": tags}
                 | ({"path": path} if path else {})
                 for query, path, tags in answers
             )
-        elif request.explain or (len(answers) == 1 and not count):
+        elif options.explain or (len(answers) == 1 and not count):
             for answer in answers:
                 _print_in_full(*answer)
         else:
             _print_rows(answers)
-        count += len(batch)
+        count += len(answers)
+    if tagger.withheld:
+        say("Tags that only private documents have were kept off the public ones.")
     return count
 
 
 def _name(query: Query, path: str | None) -> str:
-    return shorten(query.title or query.url or path or query.text or "(empty)")
+    return shorten(query.title or redacted(query.url or "") or path or query.text or "(empty)")
 
 
-def _print_rows(answers: list[Answered]) -> None:
+def _print_rows(answers: list[Suggested]) -> None:
     def describe(tag: Suggestion) -> str:
         return f"{tag.tag} {tag.score:.0%}{' (new)' if tag.new else ''}"
 
@@ -113,7 +80,6 @@ def _reasons(tag: Suggestion) -> list[str]:
         return []
     if why.terms:
         reasons.append(f"terms: {', '.join(why.terms)}")
-    if why.mentions:
-        places = (f"“{plain(m.text)}” in the {m.field} at {m.start}" for m in why.mentions[:3])
-        reasons.append(f"mentioned: {', '.join(places)}")
+    sentences = dict.fromkeys(mention.sentence or mention.text for mention in why.mentions)
+    reasons += [f"mentioned: “{shorten(sentence, 100)}”" for sentence in list(sentences)[:2]]
     return reasons + [f"like: {shorten(other.title or other.url)}" for other in why.similar]

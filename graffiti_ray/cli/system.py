@@ -46,7 +46,7 @@ def start(
     """
     from actors.runtime.system import attach
     from graffiti_ray.crawl import following
-    from graffiti_ray.crawl.addresses import Allowance
+    from graffiti_ray.net.addresses import Allowance
     from graffiti_ray.store.follows import read_follows
 
     if resume and tags:

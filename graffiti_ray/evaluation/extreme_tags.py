@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from graffiti_ray.document import fold_tag
-from graffiti_ray.evaluation.holdout import Case
+from graffiti_ray.evaluation.holdout import HeldOut
 from graffiti_ray.evaluation.trial import Trial
 from graffiti_ray.models.tally import Tally
 
@@ -14,7 +14,7 @@ ENOUGH_USES = 5  # fewer give a score of -1 or 1 by chance
 
 @dataclass(frozen=True)
 class Example:
-    case: Case
+    case: HeldOut
     score: float  # 0 when the tag was not suggested
     has_tag: bool
 

@@ -1,15 +1,17 @@
 """Which documents a model may learn from, and which it is tested on."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import SourceError, StoreError, UsageError
-from graffiti_ray.identity import digest, document_key
+from graffiti_ray.identity import digest
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.records import Record, collection_order
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.urls import has_secret
 
 DEFAULT_SPLIT = 0.8
 LEAST_TAGGED = 5
@@ -17,17 +19,18 @@ LEARNING_CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
 
 
 @dataclass(frozen=True)
-class Case:
+class HeldOut:
     """A test document. Its query says nothing of the tags that it has or had."""
 
     query: Query
     tags: list[str]
     private: bool
+    date: str | None = None
 
 
 @dataclass(frozen=True)
 class Holdout:
-    cases: list[Case]
+    cases: list[HeldOut]
     tagged: list[int]  # the stored documents to learn from, in a seeded random order
     untagged: list[int]  # these only tell how common words are
     whole_store: bool  # no stored document is held back
@@ -56,7 +59,7 @@ def parse_split(text: str) -> float:
 
 
 def split_store(view: View, share: float) -> Holdout:
-    """Test on the newest of the tagged documents. Undated ones count as older, and are shuffled."""
+    """Test on the newest of the dated documents, and on as large a share of the undated ones."""
     book = view.book()
     tagged, untagged = _partition(view.records(), book)
     if len(tagged) < LEAST_TAGGED:
@@ -64,16 +67,18 @@ def split_store(view: View, share: float) -> Holdout:
             f"Evaluating takes at least {LEAST_TAGGED} tagged documents and the store has"
             f" {len(tagged)}: add more with `graffiti add SOURCE`."
         )
-    # The sort is stable, so the undated keep their random order.
-    ordered = sorted(tagged, key=lambda record: collection_order(record) if record.date else ())
-    tested = ordered[-max(1, round(len(ordered) * (1 - share))) :]
+    dated = sorted((record for record in tagged if record.date), key=collection_order)
+    undated = [record for record in tagged if not record.date]
+    count = max(1, round(len(tagged) * (1 - share)))
+    newest = math.ceil(count * len(dated) / len(tagged))
+    tested = undated[len(undated) - count + newest :] + dated[len(dated) - newest :]
     held = {record.id for record in tested}
     return Holdout(
         cases=[_case(view.document(record), book.topics(record)) for record in tested],
         tagged=[record.id for record in tagged if record.id not in held],
         untagged=untagged,
         whole_store=False,
-        description=_describe_split(ordered, tested),
+        description=_describe_split(len(tagged) - count, tested),
     )
 
 
@@ -81,7 +86,7 @@ def hold_out(view: View, documents: Sequence[Document]) -> Holdout:
     """Test on these documents, and learn from the store less any of them."""
     book, cases, held = view.book(), [], set()
     for document in documents:
-        twin = view.by_key(document_key(document))
+        twin = view.twin(document)
         if tags := _true_tags(document, twin, book):
             cases.append(_case(document, tags, private=bool(twin and twin.private)))
             if twin and twin.state == "live":
@@ -121,18 +126,19 @@ def _true_tags(document: Document, twin: Record | None, book: TagBook) -> list[s
     return [tag for folded, tag in tags.items() if folded not in left_out]
 
 
-def _case(document: Document, tags: list[str], *, private: bool = False) -> Case:
+def _case(document: Document, tags: list[str], *, private: bool = False) -> HeldOut:
     query = Query(text=document.text, title=document.title, url=document.url)
-    return Case(query, tags, private or document.private)
+    return HeldOut(
+        query, tags, private or document.private or has_secret(document.url), document.date
+    )
 
 
-def _describe_split(ordered: Sequence[Record], tested: Sequence[Record]) -> str:
-    trained = f"Trained on {len(ordered) - len(tested):,} tagged documents and tested on"
+def _describe_split(trained: int, tested: Sequence[Record]) -> str:
+    start = f"Trained on {trained:,} tagged documents and tested on"
     dates = [record.date[:10] for record in tested if record.date]
     if not dates:
-        return f"{trained} {len(tested):,} more, drawn with a fixed seed because none has a date."
-    newest = f"{trained} the newest {len(dates):,} ({dates[0]} to {dates[-1]})"
+        return f"{start} {len(tested):,} more, drawn with a fixed seed because none has a date."
+    newest = f"{start} the newest {len(dates):,} ({dates[0]} to {dates[-1]})"
     if len(dates) < len(tested):
         return f"{newest} and {len(tested) - len(dates):,} undated ones, drawn with a fixed seed."
-    undated = sum(not record.date for record in ordered)
-    return f"{newest}. Undated, so counted as older: {undated:,}." if undated else f"{newest}."
+    return f"{newest}."

@@ -30,15 +30,22 @@ def check_destination(path: Path) -> None:
                 raise UsageError(f"{path} exists and is no Graffiti report: name another file.")
 
 
-def render_report(description: str, trials: Sequence[Trial], curve: Mapping[int, Trial]) -> str:
+def render_report(
+    description: str,
+    trials: Sequence[Trial],
+    curve: Mapping[int, Trial],
+    as_you_go: Trial | None = None,
+) -> str:
     """The first trial is the default model's, and `curve` has its trials by training size."""
     best, worst = best_and_worst(trials[0])
+    rows = [*trials, as_you_go] if as_you_go else trials
     page = Template(files(__package__).joinpath("report.html").read_text("utf-8"))
     return page.substitute(
         model=escape(trials[0].model),
         description=escape(description),
         plain_words=escape(tables.in_plain_words(trials[0])),
-        headline=_table(tables.headline_table(trials)),
+        headline=_table(tables.headline_table(rows)),
+        models="".join(f"<li>{escape(line)}</li>" for line in tables.models_explained(rows)),
         legend=legend([trial.model for trial in trials]),
         cutoff_charts="".join(_cutoff_chart(trials, metric).svg() for metric in tables.CURVES),
         cutoff_tables="".join(_table(tables.cutoff_table(trials, name)) for name in tables.CURVES),

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from graffiti_ray.evaluation.metrics import CUTOFFS
-from graffiti_ray.evaluation.trial import Trial
+from graffiti_ray.evaluation.trial import AS_YOU_GO, Trial
 from graffiti_ray.models.tally import Tally
 
 Table = list[list[str]]
@@ -12,6 +12,13 @@ CURVES = {"hit": "top-k accuracy", "recall": "tag recall", "precision": "tag pre
 HEADLINE = ("P@1", "F1@5", "nDCG@5")
 COMMONEST_TAGS = 10
 FEW = 50
+MODELS = {
+    "blend": "the model that Graffiti uses, so this row is its score",
+    "graffiti": "for comparison, the word counts of the 2007 paper that gave Graffiti its name",
+    "atr": "for comparison, the keyword method of the paper Automatic Tag Recommendation",
+    "similar": "for comparison, the tags of the most similar documents",
+    AS_YOU_GO: "blend, when it learns each test document after predicting it",
+}
 
 
 def percent(share: float | None) -> str:
@@ -64,3 +71,13 @@ def in_plain_words(trial: Trial) -> str:
         f" of the documents, and the first 6 held {percent(trial.metrics['recall@6'])}"
         f" of a document's tags.{caveat}"
     )
+
+
+def models_explained(trials: Sequence[Trial]) -> list[str]:
+    return [f"{trial.model}: {MODELS[trial.model]}." for trial in trials]
+
+
+def gain_as_you_go(frozen: Trial, learning: Trial) -> str:
+    before, after = frozen.metrics["nDCG@5"], learning.metrics["nDCG@5"]
+    gain = f" ({after / before - 1:+.1%})" if before else ""
+    return f"Learning each decision at once takes nDCG@5 from {before:.3f} to {after:.3f}{gain}."

@@ -2,20 +2,34 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 from graffiti_ray.document import fold_tag
-from graffiti_ray.evaluation.holdout import Case
+from graffiti_ray.evaluation.holdout import HeldOut
 from graffiti_ray.evaluation.metrics import CUTOFFS, Bin, calibration, ranking_metrics
-from graffiti_ray.models.suggestion import Suggestion
-from graffiti_ray.models.tag_model import TagModel
+from graffiti_ray.models.suggestion import MODEL_NAMES, Query, Suggestion
 from graffiti_ray.models.tally import Tally, tally_tags
+from graffiti_ray.progress import Progress
 from graffiti_ray.store.tag_book import count_tags
 
 BATCH = 500
-Progress = Callable[[str, float | None], None]
+AS_YOU_GO = "as-you-go"
+
+
+class Tagging(Protocol):
+    """The part of the Tagger that a trial needs."""
+
+    @property
+    def tags(self) -> list[str]: ...
+
+    def suggest_batch(
+        self, texts: list[Query], *, k: int, model: str
+    ) -> list[list[Suggestion]]: ...
+
+    def learn(self, text: str, tags: Sequence[str], *, title: str, url: str | None) -> None: ...
 
 
 @dataclass
@@ -23,12 +37,12 @@ class Trial:
     """One model's suggestions for every test document."""
 
     model: str
-    cases: Sequence[Case]
+    cases: Sequence[HeldOut]
     answers: Sequence[Sequence[Suggestion]]
     seconds: float
     learnt_tags: Sequence[str]
 
-    def outcomes(self) -> Iterator[tuple[Case, Sequence[Suggestion]]]:
+    def outcomes(self) -> Iterator[tuple[HeldOut, Sequence[Suggestion]]]:
         return zip(self.cases, self.answers, strict=True)
 
     @property
@@ -99,7 +113,7 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 4)
 
 
-def run_trial(tagger: TagModel, model: str, cases: Sequence[Case], progress: Progress) -> Trial:
+def run_trial(tagger: Tagging, model: str, cases: Sequence[HeldOut], progress: Progress) -> Trial:
     queries, k = [case.query for case in cases], CUTOFFS[-1]
     tagger.suggest_batch(queries[:1], k=k, model=model)  # so that loading is not timed
     answers: list[list[Suggestion]] = []
@@ -108,3 +122,16 @@ def run_trial(tagger: TagModel, model: str, cases: Sequence[Case], progress: Pro
         progress(f"Testing {model}", start / len(queries))
         answers += tagger.suggest_batch(queries[start : start + BATCH], k=k, model=model)
     return Trial(model, cases, answers, time.perf_counter() - started, tagger.tags)
+
+
+def run_trial_as_you_go(tagger: Tagging, cases: Sequence[HeldOut], progress: Progress) -> Trial:
+    """The default model, which learns each document after it has predicted it, oldest first."""
+    ordered, known = sorted(cases, key=lambda case: case.date or ""), tagger.tags
+    answers: list[list[Suggestion]] = []
+    started = time.perf_counter()
+    for number, case in enumerate(ordered):
+        progress("Testing and learning", number / len(ordered))
+        query = case.query
+        answers += tagger.suggest_batch([query], k=CUTOFFS[-1], model=MODEL_NAMES[0])
+        tagger.learn(query.text, case.tags, title=query.title, url=query.url)
+    return Trial(AS_YOU_GO, ordered, answers, time.perf_counter() - started, known)

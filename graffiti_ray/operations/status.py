@@ -14,6 +14,7 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import Published, is_current, read_published
 from graffiti_ray.store.running import SystemStatus, read_status
 from graffiti_ray.store.terms import TermStore
+from graffiti_ray.system.retraining import MOST_CHANGES, count_changes, why_train
 
 
 class Followed(Struct):
@@ -38,7 +39,10 @@ class Summary(Struct):
     links: int  # pages to fetch
     failed_links: dict[str, int]  # by "status: cause"
     model: Published | None
-    model_current: bool
+    model_current: bool  # whether `train` would change nothing
+    learnt: int  # documents that changed since the last training, and count already
+    not_learnt: int  # those beyond what a model can learn on top of its training
+    training_due: str | None  # why, if it is
     system: SystemStatus | None
     followed: list[Followed]
     live_score: float | None  # over all tags
@@ -62,6 +66,9 @@ def summarise(store: Store) -> Summary:
                 last_failure |= dict.fromkeys(record.labels(), f"page: {record.fetch.cause}")
         tallies = {fold_tag(tag): tally for tag, tally in tally_predictions(view).items()}
         followed = _followed(view, system, uses, last_failure, tallies)
+    reason = why_train(store)
+    changes = count_changes(store) if read_published(store) and reason != "unusable model" else 0
+    learnt = min(changes, MOST_CHANGES)
     return Summary(
         store=str(store.path),
         documents=documents,
@@ -74,6 +81,9 @@ def summarise(store: Store) -> Summary:
         failed_links=dict(failed.most_common()),
         model=read_published(store),
         model_current=is_current(store),
+        learnt=learnt,
+        not_learnt=tagged if reason in ("no model", "unusable model") else changes - learnt,
+        training_due=reason,
         system=system,
         followed=followed,
         live_score=sum(tallies.values(), Tally()).score,

@@ -1,6 +1,5 @@
 """What a model was trained on, so that whatever came later can be told from it."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Raw, Struct, msgpack
@@ -18,15 +17,6 @@ class Baseline(Struct):
     fingerprints: bytes  # each record's, by its ID; zero where there was no live document
     packed_book: Raw  # a large vocabulary is unpacked only if it has changed
     settings: ModelSettings
-
-    @classmethod
-    def of(cls, records: Iterable[Record], book: TagBook, settings: ModelSettings) -> "Baseline":
-        """The records come in the order of their IDs."""
-        fingerprints = bytearray()
-        for record in records:
-            fingerprints += bytes(record.id * FINGERPRINT_BYTES - len(fingerprints))
-            fingerprints += record.stamp.to_bytes(FINGERPRINT_BYTES)
-        return cls(bytes(fingerprints), Raw(msgpack.encode(book, order="deterministic")), settings)
 
     @classmethod
     def load(cls, model_folder: Path) -> "Baseline":
@@ -49,4 +39,9 @@ class Baseline(Struct):
 
     def differs(self, record: Record) -> bool:
         """Whether training would now see this document otherwise."""
-        return record.stamp != self.fingerprint(record.id)
+        return record.fingerprint != self.fingerprint(record.id)
+
+    def is_news(self, record: Record) -> bool:
+        """Whether there is something to learn or to forget. A new, untagged one has neither."""
+        decided = (label.state != "written" for label in record.labels().values())
+        return self.differs(record) and (self.fingerprint(record.id) != 0 or any(decided))

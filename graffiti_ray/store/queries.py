@@ -1,5 +1,7 @@
 """Asking the model about documents, with what the store knows of them."""
 
+from collections.abc import Sequence
+
 from graffiti_ray.document import Document, join_text
 from graffiti_ray.identity import document_key
 from graffiti_ray.models.suggestion import Query
@@ -30,19 +32,38 @@ def stored_query(view: View, record: Record, book: TagBook) -> Query:
         # Graffiti's own tags are no evidence, but need no repeating either.
         rejected=tuple(label.tag for label in labels if label.state in ("rejected", "written")),
         key=record.key,
+        public=is_public(record),
     )
 
 
 def document_query(
-    view: View | None, document: Document, book: TagBook, given: tuple[str, ...] = ()
+    view: View,
+    document: Document,
+    book: TagBook,
+    given: Sequence[str] = (),
+    *,
+    public: bool = False,
 ) -> Query:
-    """Asks about any document, less the tags that a person took off its stored twin."""
-    key = document_key(document)
+    """Asks about any document. If it is stored, what is known of it there holds."""
+    twin, key = view.twin(document), own_key(document)
+    if twin and twin.state != "removed":
+        key, public = key and twin.key, is_public(twin)
     return Query(
         text=document.text,
         title=document.title,
         url=document.url,
-        given=tuple(book.shown(tag) for tag in given),
-        rejected=rejected_tags(view.by_key(key) if view else None, book),
+        given=tuple(map(book.shown, given)),
+        rejected=rejected_tags(twin, book),
         key=key,
+        public=public,
     )
+
+
+def own_key(document: Document) -> str | None:
+    """A stored page or file is not its own evidence. A bare text gets what it was taught."""
+    return document_key(document) if document.url or document.path else None
+
+
+def is_public(record: Record | Document) -> bool:
+    """A draft is private only until it is published."""
+    return not record.private or bool(record.extras.get("draft"))

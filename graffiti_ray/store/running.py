@@ -1,14 +1,12 @@
 """What the Master says of itself, for commands that start no Ray."""
 
-import fcntl
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from msgspec import Struct, json
 
 from graffiti_ray.errors import StoreError
+from graffiti_ray.files import is_locked, try_lock, write_atomically
 from graffiti_ray.store.layout import Store
 
 STATUS_FILE = "status.json"
@@ -34,34 +32,17 @@ class SystemStatus(Struct):
     error: str | None
 
 
-def is_locked(path: Path) -> bool:
-    try:
-        with path.open() as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        pass
-    return False
-
-
 def claim_master(store: Store) -> IO[str]:
     """Be the store's only Master, for as long as the result stays open."""
-    lock = (store.path / MASTER_LOCK).open("a")
-    for _ in range(100):  # readers hold it for a moment, and so may a Master that is dying
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            (store.path / STATUS_FILE).unlink(missing_ok=True)
-            return lock
-        time.sleep(0.05)
+    # Readers hold it for a moment, and so may a Master that is dying.
+    if lock := try_lock(store.path / MASTER_LOCK, wait_s=5):
+        (store.path / STATUS_FILE).unlink(missing_ok=True)
+        return lock
     raise StoreError("Another Ray is running this store: end that with `graffiti shutdown`.")
 
 
 def write_json(path: Path, value: object) -> None:
-    """A reader sees the old file or the new one, whole."""
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(json.encode(value))
-    draft.replace(path)
+    write_atomically(path, [json.encode(value)], durable=False)
 
 
 def read_status(store: Store) -> SystemStatus | None:

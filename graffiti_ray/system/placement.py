@@ -42,13 +42,13 @@ class Assignment(Struct, frozen=True):
 class HostFolder(Struct, frozen=True):
     """Where a host keeps its cache and shards. Only that host asks for `path`."""
 
-    stamp: str  # of the term IDs and the tokenizer that they were made with
+    generation: str  # of the term IDs and the tokenizer that they were made with
     on_head: str | None
 
     @property
     def path(self) -> Path:
         elsewhere = os.environ.get("GRAFFITI_DATA", "~/.graffiti-data")
-        return Path(self.on_head or elsewhere).expanduser() / self.stamp
+        return Path(self.on_head or elsewhere).expanduser() / self.generation
 
     @property
     def cache(self) -> Path:

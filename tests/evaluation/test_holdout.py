@@ -1,6 +1,6 @@
 import pytest
 
-from graffiti_ray.document import Document, Origin
+from graffiti_ray.document import Document
 from graffiti_ray.errors import SourceError, StoreError, UsageError
 from graffiti_ray.evaluation.holdout import hold_out, parse_split, split_store
 from graffiti_ray.models.suggestion import Query
@@ -84,7 +84,8 @@ def test_true_tags_follow_the_rules_and_are_never_graffitis_own(tmp_path):
         book.ignored = ["misc"]
     with store.documents.editing() as edit:
         change = Change(edit.find("https://a.test/2").id, "", "", [], {"guess": "written"})
-        relabel(edit, Origin("file", "/copy"), change)
+        change.source = "/copy"
+        relabel(edit, change)
     with store.documents.reading() as view:
         (case,) = hold_out(view, [post(2, "JS", "javascript", "Misc", "guess", "unseen")]).cases
     assert case.tags == ["javascript", "unseen"]

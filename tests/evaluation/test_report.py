@@ -3,7 +3,7 @@ from resiliparse.parse.html import HTMLTree
 
 from graffiti_ray.errors import UsageError
 from graffiti_ray.evaluation.extreme_tags import best_and_worst
-from graffiti_ray.evaluation.holdout import Case
+from graffiti_ray.evaluation.holdout import HeldOut
 from graffiti_ray.evaluation.learning_curve import advice
 from graffiti_ray.evaluation.report import check_destination, render_report
 from graffiti_ray.evaluation.trial import Trial
@@ -12,7 +12,7 @@ from graffiti_ray.models.suggestion import Query, Suggestion
 
 def trial(*rows):
     """Each row is a query, its one true tag and its one confident suggestion."""
-    cases = [Case(query, [tag], query.title == "Private") for query, tag, _ in rows]
+    cases = [HeldOut(query, [tag], query.title == "Private") for query, tag, _ in rows]
     return Trial("blend", cases, [[Suggestion(said, 0.9, "yes")] for *_, said in rows], 1, ["a"])
 
 

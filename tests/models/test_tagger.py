@@ -83,7 +83,8 @@ def test_any_text_gets_distinct_tags_with_falling_probabilities(tagger, text, mo
 
 
 @pytest.mark.parametrize("model", ["blend", "similar"])
-def test_an_explanation_shows_terms_mentions_and_similar_documents(tagger, model):
+def test_an_explanation_shows_terms_mentions_and_similar_documents(model):
+    tagger = Tagger.fit(topic_posts(200))
     text = "Ｍｙ ﬁrst… Machine Learning notes: a neural classifier, one gradient an epoch."
     [best] = tagger.suggest(text, title="machinelearning", k=1, model=model, explain=True)
     assert best.tag == "machine-learning"
@@ -133,7 +134,7 @@ def test_a_missing_damaged_or_newer_model_is_refused_by_name(directory, tmp_path
     with pytest.raises(NoModelError, match="graffiti train"):
         Tagger.load(tmp_path)
     copy = shutil.copytree(directory, tmp_path / "copy")
-    (copy / "arrays.bin").write_bytes(b"short")
+    (copy / "parts/0.bin").write_bytes(b"short")
     with pytest.raises(StoreError, match="cannot be read"):
         Tagger.load(copy)
     (copy / "model.json").write_text(json.dumps({"format": 99}))

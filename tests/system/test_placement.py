@@ -54,15 +54,3 @@ def test_every_tag_has_one_owner_hosts_share_evenly_and_a_plan_is_stable(history
         assert (
             place_workers(HOSTS[:hosts], tags(count), SystemSettings(), assignments) == assignments
         )
-
-
-def test_retraining_waits_for_enough_change_or_for_quiet():
-    model, system = Published(1, "old", 10_000, 10_000, 10_000, 5, 0), SystemSettings()
-    policy = RetrainPolicy(0)
-    assert not policy.is_due(100, "old", 10_000, model, system)
-    assert not policy.is_due(101, "a few", 10_010, model, system)
-    assert policy.is_due(161, "a few", 10_010, model, system)
-    assert policy.is_due(162, "many", 10_500, model, system)
-    assert not policy.is_due(999, "many", 10_500, model, SystemSettings(auto_train=False))
-    policy.note_training(162, 262, failed=False)
-    assert not policy.is_due(300, "more", 12_000, model, system)

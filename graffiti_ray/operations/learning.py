@@ -1,0 +1,189 @@
+"""A store's published model, with whatever was stored since learnt on top of it."""
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import blake2b
+
+from msgspec.structs import replace
+
+from graffiti_ray.document import fold_tag, join_text
+from graffiti_ray.errors import GraffitiError, NoModelError, StoreError
+from graffiti_ray.identity import digest
+from graffiti_ray.models.suggestion import Example
+from graffiti_ray.models.tag_model import TagModel
+from graffiti_ray.operations.store_rules import StoreRules
+from graffiti_ray.progress import Notify, silent
+from graffiti_ray.store.baseline import Baseline
+from graffiti_ray.store.documents import View, pack_value
+from graffiti_ray.store.examples import record_example
+from graffiti_ray.store.layout import Store
+from graffiti_ray.store.learnt import LearntDocument, Position, keep_learnt, restore_learnt
+from graffiti_ray.store.published import PUBLISHED_FILE, read_published
+from graffiti_ray.store.records import Record
+from graffiti_ray.system.retraining import MOST_CHANGES
+
+KEEP_EVERY = 25  # changes: a new process learns at most so many by itself
+
+
+class Learner:
+    """Teaches one published model the documents that differ from what it was trained on."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        while True:
+            folder, published = store.model_path.resolve(), read_published(store)
+            try:
+                if not store.model_path.exists():
+                    raise NoModelError(f"There is no model in {store.path}; run `graffiti train`.")
+                self.model, self.baseline = TagModel.load(folder), Baseline.load(folder)
+                if store.model_path.resolve() == folder:
+                    break
+            except GraffitiError:
+                if store.model_path.resolve() == folder:  # or else a newer one was just published
+                    raise
+        if published is None:
+            raise StoreError(f"The model in {folder} is damaged; run `graffiti train` again.")
+        self.trained_book = self.book = self.baseline.book()
+        self.position = Position(published.fingerprint, published.changes)
+        self.keeps = True  # whether the model holds nothing but what the store does
+        self._book_digest: bytes | None = None
+        self._unkept = 0
+        with store.documents.reading() as view:
+            self.position = restore_learnt(store, self.model, self.position, view.change_count())
+
+    def catch_up(self, view: View) -> None:
+        position = self.position
+        ids = view.changed_since(position.change_count)
+        book_digest = blake2b(view.get("values", b"tag book") or b"", digest_size=8).digest()
+        if book_digest != self._book_digest:
+            book = view.book()
+            self.book = self.trained_book if book == self.trained_book else book
+        if book_digest != position.book_digest:
+            # A rule that was added applies to suggestions. One that went needs the documents.
+            everything = range(view.count("records") if self._has_lost_rules() else 0)
+            ids = [*everything, *position.documents, *ids]
+        documents = self._learn(view, reversed(ids)) if ids else position.documents
+        self.position = Position(position.model, view.change_count(), book_digest, documents)
+        self._book_digest = book_digest
+        self._unkept += len(ids)
+        if self._unkept >= KEEP_EVERY:
+            self.keep()
+
+    def keep(self) -> None:
+        if self._unkept and self.keeps:
+            keep_learnt(self._store, self.model, self.position)
+        self._unkept = 0
+
+    def _learn(self, view: View, latest_first: Iterable[int]) -> dict[int, LearntDocument]:
+        before, ids = self.position.documents, dict.fromkeys(latest_first)
+        changed: dict[int, tuple[LearntDocument, Example]] = {}
+        for record in filter(None, map(view.record, ids)):
+            if len(changed) == MOST_CHANGES:
+                break
+            if example := self._example(record):
+                keys = (record.key, *(k for k in record.former_keys if not _is_live(view, k)))
+                taught = pack_value((record.fingerprint, example.tags, example.rejected))
+                changed[record.id] = LearntDocument(keys, digest(taught.hex())), example
+        after = {id: document for id, document in before.items() if id not in ids}
+        after |= {id: document for id, (document, _) in reversed(changed.items())}
+        after = dict(list(after.items())[-MOST_CHANGES:])
+
+        due = [(id, *pair) for id, pair in reversed(changed.items()) if before.get(id) != pair[0]]
+        examples, gone = [], list[str]()
+        for id, document, example in due:
+            teaches = bool(example.tags or example.rejected)
+            gone += document.keys[teaches:]
+            if teaches:
+                text = view.text(id)
+                examples.append(replace(example, text=join_text(text.description, text.page)))
+        self.model.revert([key for id in before.keys() - after.keys() for key in before[id].keys])
+        self.model.forget(gone)
+        self.model.learn(sorted(examples, key=lambda example: example.date or "~"))
+        return after
+
+    def _example(self, record: Record) -> Example | None:
+        """What it teaches now, without its text. None if that is what it taught at training."""
+        example = record_example(record, self.book) if record.state == "live" else Example("")
+        if self.baseline.differs(record):
+            return example if self.baseline.is_news(record) else None
+        if self.book is self.trained_book or record.state != "live":
+            return None
+        trained = map(self.book.shown, self.trained_book.topics(record))
+        as_suggested = {fold_tag(tag) for tag in trained if self.book.is_topic(tag)}
+        return None if as_suggested == set(map(fold_tag, example.tags)) else example
+
+    def _has_lost_rules(self) -> bool:
+        old = self.trained_book
+        return not (
+            old.merges.items() <= self.book.merges.items()
+            and set(old.ignored) <= set(self.book.ignored)
+            and (not old.concepts or old.concepts.keys() >= self.book.concepts.keys())
+        )
+
+
+def _is_live(view: View, key: str) -> bool:
+    record = view.by_key(key)
+    return record is not None and record.state == "live"
+
+
+class StoreModel:
+    """Follows a store through decisions and trainings. Safe to share between threads."""
+
+    def __init__(self, store: Store, notify: Notify = silent) -> None:
+        self.store = store
+        self._notify = notify
+        self._lock = threading.RLock()
+        self._published = self._published_file()
+        self._learner = Learner(store)
+        self._transaction = -1
+        self._own: dict[str, Example] = {}  # learnt in memory alone
+        self._rules: StoreRules
+
+    def is_behind(self) -> bool:
+        with self.store.documents.reading() as view:
+            return (view.txn.id(), self._published_file()) != (self._transaction, self._published)
+
+    def current(self) -> tuple[TagModel, StoreRules]:
+        """With all that was stored before this call."""
+        with self._lock:
+            if (published := self._published_file()) != self._published:
+                self._published = published
+                self._take_new_model()
+            learner = self._learner
+            with self.store.documents.reading() as view:
+                if (transaction := view.txn.id()) != self._transaction:
+                    learner.catch_up(view)
+                    margin = learner.baseline.settings.verdict_margin
+                    retagged = learner.book is not learner.trained_book
+                    self._rules = StoreRules(self.store, learner.book, margin, retagged=retagged)
+                    self._transaction = transaction
+            return learner.model, self._rules
+
+    def learn_in_memory(self, examples: list[Example]) -> None:
+        with self._lock:
+            self._own |= {example.key: example for example in examples}
+            self._learner.keeps = False
+            self.current()[0].learn(examples)
+
+    def keep(self) -> int:
+        """Spare later processes the learning. Gives the documents learnt since training."""
+        with self._lock:
+            self.current()
+            self._learner.keep()
+            return len(self._learner.position.documents)
+
+    def _take_new_model(self) -> None:
+        try:
+            self._learner, self._transaction = Learner(self.store), -1
+        except GraffitiError as error:
+            self._notify(f"The last model stays in service. {error}")
+        else:
+            if self._own:
+                self.learn_in_memory(list(self._own.values()))
+
+    def _published_file(self) -> tuple[int, int] | None:
+        with suppress(OSError):
+            status = (self.store.model_path / PUBLISHED_FILE).stat()
+            return status.st_ino, status.st_mtime_ns
+        return None

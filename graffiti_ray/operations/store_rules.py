@@ -1,0 +1,93 @@
+"""What a store says of suggestions, whichever model made them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from graffiti_ray.document import Document, fold_tag
+from graffiti_ray.models.suggestion import Query, Suggestion, Verdict
+from graffiti_ray.store.layout import Store
+from graffiti_ray.store.queries import is_public, rejected_tags
+from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.urls import redacted
+
+
+class StoreRules:
+    """For one state of the store."""
+
+    def __init__(self, store: Store, book: TagBook, margin: float, *, retagged: bool) -> None:
+        """`retagged` says that the book has changed since training."""
+        self.book, self.retagged = book, retagged
+        self._store, self._margin = store, margin
+
+    def completed(self, queries: Sequence[Query]) -> list[Query]:
+        """With what the store knows of each document: its identity, rejections and privacy."""
+        with self._store.documents.reading() as view:
+            completed = []
+            for query in queries:
+                document = Document(query.url, query.title, page=query.text)
+                twin = view.by_key(query.key) if query.key else view.twin(document)
+                query = replace(query, given=[self.book.shown(tag) for tag in query.given])
+                if twin and twin.state != "removed":
+                    query.rejected = list({*query.rejected, *rejected_tags(twin, self.book)})
+                    query.key, query.public = query.key and twin.key, is_public(twin)
+                completed.append(query)
+            return completed
+
+    def may_change(self, query: Query) -> bool:
+        return self.retagged or (query.public and bool(self.private_tags))
+
+    def withholds(self, query: Query, suggestions: list[Suggestion]) -> bool:
+        """Whether a likely tag is too private for this document."""
+        likely = (self.book.shown(each.tag) for each in suggestions if each.verdict != "no")
+        return query.public and not self.private_tags.isdisjoint(map(fold_tag, likely))
+
+    def applied(self, query: Query, suggestions: list[Suggestion]) -> list[Suggestion]:
+        """After merges, and without the tags that this document may not get. Best first."""
+        barred = set(map(fold_tag, (*query.given, *query.rejected)))
+        private = self.private_tags if query.public else ()
+        kept: dict[str, Suggestion] = {}
+        for suggestion in suggestions:
+            shown = self.book.shown(suggestion.tag)
+            folded = fold_tag(shown)
+            if folded in barred or folded in private or not self.book.is_topic(shown):
+                continue
+            if first := kept.get(folded):
+                # Either of two merged tags makes it the one that they became.
+                first.score = round(1 - (1 - first.score) * (1 - suggestion.score), 4)
+                first.verdict, first.new = self._verdict(first.score), first.new and suggestion.new
+            else:
+                kept[folded] = suggestion
+                if folded != fold_tag(suggestion.tag):
+                    suggestion.tag, suggestion.new = shown, False
+                suggestion.uri = self.book.uris.get(shown, suggestion.uri)
+        return sorted(kept.values(), key=lambda suggestion: -suggestion.score)
+
+    @cached_property
+    def private_tags(self) -> frozenset[str]:
+        """Folded: those that only private documents have. A vocabulary's are public."""
+        if self.book.concepts:
+            return frozenset()
+        with self._store.documents.reading() as view:
+            uses = view.tag_uses()
+        private = {fold_tag(topic.tag) for topic in self.book.declared_topics() if topic.private}
+        public = {fold_tag(topic.tag) for topic in self.book.declared_topics()} - private
+        for tag, (public_uses, _) in uses.items():
+            (public if public_uses else private).add(fold_tag(self.book.shown(tag)))
+        return frozenset(private - public)
+
+    def describe(self, key_hash: int) -> tuple[str, str] | None:
+        """A similar document's address and title. The model holds neither."""
+        with self._store.documents.reading() as view:
+            record = view.by_key_prefix(key_hash.to_bytes(8))
+            if record is None or record.state != "live":
+                return None
+            title = record.title or " ".join(view.document(record).text[:80].split())
+            return redacted(record.url or "") or record.path or "", title
+
+    def _verdict(self, score: float) -> Verdict:
+        distance = round(score - 0.5, 6)
+        return (
+            "yes" if distance >= self._margin else "no" if distance <= -self._margin else "unsure"
+        )

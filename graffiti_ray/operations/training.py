@@ -1,0 +1,33 @@
+"""Training in full, on Ray."""
+
+from contextlib import nullcontext
+
+from actors.runtime.system import System, attach
+from graffiti_ray.errors import StoreError
+from graffiti_ray.progress import Notify, Progress, silent
+from graffiti_ray.store.layout import Store
+from graffiti_ray.store.published import Published, is_current
+
+
+def train(
+    store: Store,
+    system: System | None = None,
+    *,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> Published | None:
+    """Publish a model of all documents. None if the one in service is that already."""
+    refuse_empty(store)
+    if is_current(store):
+        return None
+    with nullcontext(system) if system else attach(store, None, notify) as attached:
+        published = attached.train(progress)
+    if waiting := store.documents.environment.count("links"):
+        notify(f"Pages that are not fetched yet teach only through title and URL: {waiting:,}.")
+    return published
+
+
+def refuse_empty(store: Store) -> None:
+    with store.documents.reading() as view:
+        if not any(view.records()):
+            raise StoreError("The store has no documents: add some with `graffiti add SOURCE`.")

@@ -1,0 +1,27 @@
+"""Bringing the model up to date with as little work as will do."""
+
+from msgspec import Struct
+
+from actors.runtime.system import System
+from graffiti_ray.operations.training import refuse_empty, train
+from graffiti_ray.progress import Notify, Progress, silent
+from graffiti_ray.store.layout import Store
+from graffiti_ray.store.published import Published
+from graffiti_ray.system.retraining import why_train
+
+
+class Updated(Struct):
+    trained: Published | None = None
+    learnt: int = 0  # documents, since the last training
+
+
+def update_model(
+    store: Store, system: System, *, progress: Progress = silent, notify: Notify = silent
+) -> Updated:
+    """Learn a few changes in this process, or else train in full."""
+    refuse_empty(store)
+    if why_train(store):
+        return Updated(train(store, system, progress=progress, notify=notify))
+    from graffiti_ray.operations.learning import StoreModel
+
+    return Updated(learnt=StoreModel(store).keep())

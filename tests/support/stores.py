@@ -1,0 +1,16 @@
+"""Stores that are filled and trained without Ray."""
+
+from graffiti_ray import Collection
+from graffiti_ray.store.layout import Store
+from graffiti_ray.system.trainer import local_trainer
+
+
+def train_in_process(path):
+    return local_trainer(Store(path), processes=1).train()
+
+
+def trained_collection(path, documents):
+    collection = Collection(path)
+    collection.add(documents, fetch=False)
+    train_in_process(collection.path)
+    return collection
