@@ -1,5 +1,6 @@
 """From what the user typed to a stream of documents."""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -173,8 +174,8 @@ def _read_one_of_many(unfinished: list[SourceError], file: SourceFile) -> Iterat
     except SourceError as error:
         if begun:
             unfinished.append(error)
-        line, _, cause = str(error).removeprefix(file.name).partition(" ")
-        yield Problem(file.name + line, cause.rstrip("."))
+        named = re.fullmatch(rf"({re.escape(file.name)}(?::\d+)?) (.*)\.", str(error), re.S)
+        yield Problem(*named.groups()) if named else Problem(file.name, str(error).rstrip("."))
     except OSError as error:
         yield Problem(file.name, f"cannot be read ({error.strerror})")
 

@@ -41,7 +41,8 @@ def refuse_costly_html(html: str) -> None:
     _check_names(set(tags))
     if len(tags) > MAX_DEPTH:
         tags = [(name.lower(), attributes) for name, attributes in tags if name]
-        _check_depth(tags)
+        if sum(name[0] != "/" and name not in _NEVER_NESTS for name, _ in tags) > MAX_DEPTH:
+            _check_depth(tags)
         _check_formatting(tags)
 
 
@@ -54,7 +55,7 @@ def refuse_crowded_tag(attributes: str) -> None:
 
 def _check_names(tags: set[tuple[str, str]]) -> None:
     lists = [attributes for _, attributes in tags]
-    for attributes in lists:
+    for attributes in [long for long in lists if len(long) > 2 * MAX_ATTRIBUTES]:
         refuse_crowded_tag(attributes)
     names = {name.lstrip("/") for name, _ in tags} if len(tags) > MAX_NAMES else set()
     joined = " ".join(lists)
