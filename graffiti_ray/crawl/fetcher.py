@@ -53,11 +53,16 @@ class Fetcher:
     async def __aexit__(self, *_: object) -> None:
         await self.client.close()
 
-    async def page(self, url: str, allow_hosts: tuple[str, ...] = ()) -> Fetched:
+    async def page(
+        self, url: str, allow_hosts: tuple[str, ...] = (), *, typed: bool = False
+    ) -> Fetched:
+        """A `typed` link is requested even if it acts or holds a secret."""
         try:
             if self._settings.english_only and not is_english_domain(url):
                 raise FetchError(NOT_ENGLISH, "skipped")
-            request = Request(allow_hosts, vet=self._vet, moved=forwarded_to)
+            request = Request(
+                allow_hosts, typed=url if typed else "", vet=self._vet, moved=forwarded_to
+            )
             page = await self.read(url, await self.client.request(url, request))
         except FetchError as error:
             return Fetched(error.status, error.cause)
