@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from graffiti_ray.models.names import index_names
-from graffiti_ray.operations.tagger import Tagger
 from graffiti_ray.text.language import Language
 from graffiti_ray.text.lexicon import build_lexicon
 from graffiti_ray.text.locate import Locator
 from graffiti_ray.text.spans import find_spans
 from graffiti_ray.text.tokenizer import document_words, split_words
 from graffiti_ray.text.tokens import number_words
+from tests.support.corpus import train_tagger
 
 ENGLISH = Language("en", frozenset({"the"}))
 
@@ -68,7 +68,7 @@ def test_a_word_is_found_where_it_was_written(text, word):
     assert Locator(text).find([split_words(word)], 5) == [(start, start + len(word))]
 
 
-def test_korean_is_tagged_through_particles_that_training_never_saw():
+def test_korean_is_tagged_through_particles_that_training_never_saw(tmp_path):
     topics = {
         "요리": "김치 된장 불고기 양념",
         "운동": "축구 선수 경기장 감독",
@@ -79,5 +79,5 @@ def test_korean_is_tagged_through_particles_that_training_never_saw():
         for tag, text in topics.items()
         for words in permutations(text.split(), 3)
     ]
-    best = Tagger.fit(tagged).suggest(text="김치를 불고기와 양념으로 먹었다")[0]
+    best = train_tagger(tagged, tmp_path).suggest(text="김치를 불고기와 양념으로 먹었다")[0]
     assert (best.tag, best.verdict) == ("요리", "yes")
