@@ -70,7 +70,7 @@ def small_prior(splits: list[Split], blank: slice) -> Prior:
 def ndcg(prior: Prior, split: Split, blank: slice) -> float:
     network = tune(prior, blanked(split.older, blank), seed=0)
     newest = blanked(split.newest, blank)
-    logits = network.logits(newest.table.astype(np.float32), newest.filled)
+    logits = network.logits(newest.features(), newest.filled)
     top = np.where(newest.filled, -logits, np.inf).argsort(axis=1)[:, :5]
     gains = np.take_along_axis(newest.right & newest.filled, top, axis=1) @ DISCOUNTS
     return float(np.mean(gains / np.cumsum(DISCOUNTS)[split.tag_counts.clip(max=5) - 1]))

@@ -66,7 +66,7 @@ def fit_prior(rows: TrainingRows, epochs: int = EPOCHS) -> Prior:
     def random(*shape: int) -> np.ndarray:
         return (rng.standard_normal(shape) / np.sqrt(shape[0])).astype(np.float32)
 
-    sample = rows.table[::11][rows.filled[::11]].astype(np.float32)
+    sample = rows.features(slice(0, None, 11))[rows.filled[::11]]
     network = Network(
         first=random(sample.shape[1], HIDDEN),
         first_bias=np.zeros(HIDDEN, np.float32),

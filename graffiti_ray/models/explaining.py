@@ -1,6 +1,7 @@
 """Put a model's evidence into words."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import regex
 
@@ -17,6 +18,8 @@ _CONTEXT = 80  # characters on either side of a mention
 _SENTENCE_END = regex.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 _AS_WRITTEN = Spelling(lower=False)
 
+_locator = lru_cache(maxsize=2)(Locator)  # one document's title and text, for all its tags
+
 Range = tuple[int, int]  # of tokens
 
 
@@ -31,7 +34,6 @@ def explain_tags(
     """For a batch of one document, given each token's word. A new tag comes with its tokens."""
     evidence = model.explain(batch, [tag for tag, _ in tags if tag != NEW])
     term_lists = iter(evidence.terms)
-    locators: dict[Field, Locator] = {"title": Locator(query.title), "text": Locator(query.text)}
     explanations = []
     for tag, span in tags:
         named = _named_at(batch, tag, span)
@@ -43,8 +45,8 @@ def explain_tags(
         ]
         explanations.append(
             Explanation(
-                _distinct_terms(words[start:stop] for start, stop in terms or named),
-                _mentions([words[start:stop] for start, stop in named], query, locators),
+                distinct_terms(words[start:stop] for start, stop in terms or named),
+                find_mentions([words[start:stop] for start, stop in named], query),
                 similar[:_SIMILAR],
             )
         )
@@ -62,7 +64,7 @@ def _named_at(batch: Batch, tag: int, span: Range) -> list[Range]:
     return list(zip(starts, starts + sizes, strict=True))
 
 
-def _distinct_terms(phrases: Iterable[list[str]]) -> list[str]:
+def distinct_terms(phrases: Iterable[list[str]]) -> list[str]:
     terms: dict[str, str] = {}
     for phrase in phrases:
         term = _AS_WRITTEN.spell(phrase).removeprefix(SITE)
@@ -70,13 +72,13 @@ def _distinct_terms(phrases: Iterable[list[str]]) -> list[str]:
     return list(terms.values())[:_TERMS]
 
 
-def _mentions(
-    phrases: list[list[str]], query: Query, locators: dict[Field, Locator]
-) -> list[Mention]:
+def find_mentions(phrases: list[list[str]], query: Query) -> list[Mention]:
+    """Where the title and the text have these runs of the tokenizer's words."""
+    fields: dict[Field, str] = {"title": query.title, "text": query.text}
     return [
-        _mention(field, getattr(query, field), start, end)
-        for field, locator in locators.items()
-        for start, end in locator.find(phrases, _MENTIONS)
+        _mention(field, text, start, end)
+        for field, text in fields.items()
+        for start, end in _locator(text).find(phrases, _MENTIONS)
     ][:_MENTIONS]
 
 

@@ -4,7 +4,7 @@ Nothing here changes in place: each step gives a new state, so a suggestion unde
 """
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec import Struct, structs
@@ -30,7 +30,7 @@ from graffiti_ray.text.tokens import read_documents
 
 _EXAMPLES_AT_ONCE = 256
 
-Table = TypeVar("Table", LearntExamples, Rejections)  # each field has a row for each document
+Table = TypeVar("Table", bound=LearntExamples | Rejections)  # a row for each document
 
 
 class NewTags(Struct):
@@ -136,15 +136,13 @@ def _read(
 
 def _select(parts: list[Table], rows: np.ndarray) -> Table:
     """Some rows of these tables laid end to end."""
-    fields = zip(*map(structs.astuple, parts), strict=True)
-    return type(parts[0])(
-        *(
-            Rows.stack(field).select(rows)
-            if isinstance(field[0], Rows)
-            else np.concatenate(field)[rows]
-            for field in fields
-        )
-    )
+
+    def selected(field: tuple[Any, ...]) -> Any:
+        if isinstance(field[0], Rows):
+            return Rows.stack(field).select(rows)
+        return np.concatenate(field)[rows]
+
+    return type(parts[0])(*map(selected, zip(*map(structs.astuple, parts), strict=True)))
 
 
 def _upserted(table: Table, keys: np.ndarray, parts: list[Table]) -> Table:

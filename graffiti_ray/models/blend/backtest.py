@@ -57,7 +57,7 @@ def backtest_block(
         found = scorers.describe(queries, Ridges([block]).search(queries))
         plain = ~part.title_only & (part.given_share == 0)
         right = _answers(batch, found, labels)
-        table = found.table.astype(np.float16, order="C")
+        table = TrainingRows.packed(found.table)
         rows.append(TrainingRows(table, found.filled, right, found.tags, part.examples, plain))
     return block.for_serving(), rows
 

@@ -40,10 +40,10 @@ def ridge_features(scores: np.ndarray) -> Features:
 
 
 def tag_features(
-    queries: QueryBatch, tags: np.ndarray, history: History, likeness: Likeness
+    tags: np.ndarray, cutoffs: np.ndarray, own: np.ndarray, history: History, likeness: Likeness
 ) -> dict[str, Features]:
     """How each tag has been used: in all and when it was mentioned, and then lately."""
-    log, cutoffs, own = history.tags, queries.cutoffs[:, None], queries.own[:, None]
+    log, cutoffs, own = history.tags, cutoffs[:, None], own[:, None]
     keys = tag_key(tags, np.arange(TAG_EVENTS)[:, None, None])
     windows = np.minimum(_WINDOW_BASES + cutoffs // _WINDOW_DIVISORS, cutoffs)
     stops = log.place(keys, cutoffs)

@@ -80,7 +80,7 @@ def occurrence_features(queries: QueryBatch, tags: np.ndarray, phrases: Phrases)
     }
     values = np.array([*counted.values(), *averaged.values()], np.float32)
     values = np.concatenate([values, np.unpackbits(shapes, axis=0)])
-    table = np.zeros((len(values), tokens.documents * SLOTS), np.float32)
+    table = np.zeros((len(values), tokens.documents, SLOTS), np.float32)
     counts, shares = slice(len(counted)), slice(len(counted), len(counted) + len(averaged))
     if len(slot):
         firsts = firsts.nonzero()[0]
@@ -89,8 +89,7 @@ def occurrence_features(queries: QueryBatch, tags: np.ndarray, phrases: Phrases)
         sums[shares] /= in_url + in_title + in_text
         sums[shares.stop :] /= np.maximum(in_title + in_text, 1)
         sums[counts] = np.log1p(sums[counts])
-        table[:, slot[firsts]] = sums
-    table = table.reshape(len(table), tokens.documents, SLOTS)
+        table.reshape(len(table), -1)[:, slot[firsts]] = sums
     in_url, in_title, in_text = table[:3]
     return {
         "counts": table[counts],

@@ -17,6 +17,7 @@ from graffiti_ray.models.blend.events import AFTER, BEFORE, INSIDE
 from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.queries import Features, QueryBatch
 from graffiti_ray.models.blend.vectors import STEM, Frequencies, term_ids
+from graffiti_ray.models.names import VERBATIM
 from graffiti_ray.text.lexicon import CAPITAL, IDEOGRAPH, INNER_CAPITAL, LINKED, NUMBER, STOP, WORD
 from graffiti_ray.text.spans import ALL_STEMMED
 from graffiti_ray.text.tokens import URL
@@ -50,8 +51,10 @@ def find_phrases(queries: QueryBatch, frequencies: Frequencies) -> Phrases:
     usable[0] &= (letters > 1) | capital
     usable[1, :-1] &= content[1:]
     usable[2, :-2] &= content[2:]
-    short = mentions.size <= 3
-    usable[mentions.size[short] - 1, mentions.start[short]] = False
+    # A known tag's name is not new, though with a version stuck on it may be.
+    versioned = spans.versioned[mentions.start + mentions.size - 1]
+    known = (mentions.size <= 3) & (~versioned | (mentions.closeness == VERBATIM))
+    usable[mentions.size[known] - 1, mentions.start[known]] = False
     start, more = usable.T.nonzero()
     last = start + more
 

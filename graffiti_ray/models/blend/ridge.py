@@ -14,7 +14,7 @@ PENALTY = 0.7
 INTERCEPT = 0.02  # added to every similarity; up to twice for documents of the same time
 LASTING = 0.5  # the share of a similarity that no time takes away
 _ROWS_AT_ONCE = 128
-_MOST_TAGS = 512  # beyond these, the block's rarest tags get no weights
+_MOST_WEIGHTS = 3_000_000  # beyond this, the block's rarest tags get none
 _WEIGHT_STEPS = 127
 _DENSE_SHARE = 0.015  # terms in more of the examples multiply faster as a dense matrix
 
@@ -139,7 +139,8 @@ def fit_block(
     tags, columns = group(labels.columns)
     by_tag = Rows(labels.offsets, columns, labels.values).to_scipy(len(tags)).T.tocsr()
     uses = np.diff(by_tag.indptr)
-    least = np.sort(uses)[-_MOST_TAGS - 1] + 1 if len(tags) > _MOST_TAGS else 1
+    room = _MOST_WEIGHTS // max(count, 1)
+    least = np.sort(uses)[-room - 1] + 1 if len(tags) > room else 1
     tags, by_tag = tags[uses >= least], by_tag[uses >= least]
 
     inverse = np.zeros((count, count), np.float32)

@@ -4,6 +4,8 @@ To add a scorer, write a function that gives named features, list it in `Scorers
 make the prior again (`benchmarks.make_prior`). One that also proposes tags goes in `votes.py`.
 """
 
+from functools import cached_property
+
 import numpy as np
 from msgspec import Struct
 
@@ -26,6 +28,7 @@ from graffiti_ray.models.blend.votes import collect_votes
 from graffiti_ray.models.names import Mentions
 
 KNOWN, NEW_ONES, ALL = slice(0, KNOWN_SLOTS), slice(KNOWN_SLOTS, None), slice(None)
+_MOST_TAGS_LOOKED_UP = 8192  # describing more would slow the first suggestion
 
 
 class FeatureTable(Struct):
@@ -40,7 +43,7 @@ class FeatureTable(Struct):
     neighbours: Neighbours
 
 
-class Scorers(Struct):
+class Scorers(Struct, dict=True):
     frequencies: Frequencies
     history: History
     likeness: Likeness
@@ -62,7 +65,7 @@ class Scorers(Struct):
         of_known = {
             "ridge": ridge_features(search.ridge_scores(tags)),
             **vote_features(candidates.tally),
-            **tag_features(queries, tags, history, self.likeness),
+            **self._tag_features(queries, tags),
         }
         of_new = {"phrases": phrase_features(queries, phrases, history, self.frequencies)}
         of_all = {
@@ -72,6 +75,28 @@ class Scorers(Struct):
         table, columns = _lay_out(len(tags), [(KNOWN, of_known), (NEW_ONES, of_new), (ALL, of_all)])
         filled = np.concatenate([tags >= 0, phrases.spans[:, :, 1] > 0], axis=1)
         return FeatureTable(table, columns, filled, tags, phrases.spans, candidates, neighbours)
+
+    def _tag_features(self, queries: QueryBatch, tags: np.ndarray) -> dict[str, Features]:
+        """They are the same for every document that is new, so those look them up."""
+        history = self.history
+        all_new = queries.own.max() < 0 and queries.cutoffs.min() == len(history.labels)
+        if not (all_new and 0 < len(history.first_use) <= _MOST_TAGS_LOOKED_UP):
+            return tag_features(tags, queries.cutoffs, queries.own, history, self.likeness)
+        return {
+            scorer: {"all": table.take(tags, axis=1)}
+            for scorer, table in self._latest_tag_features.items()
+        }
+
+    @cached_property
+    def _latest_tag_features(self) -> dict[str, np.ndarray]:
+        """By scorer: (features, tags)."""
+        history = self.history
+        tags, cutoff = np.arange(len(history.first_use))[None], np.array([len(history.labels)])
+        scorers = tag_features(tags, cutoff, np.array([-1]), history, self.likeness)
+        return {
+            scorer: np.vstack([v.reshape(-1, tags.size) for v in named.values()], dtype=np.float32)
+            for scorer, named in scorers.items()
+        }
 
 
 def _lay_out(

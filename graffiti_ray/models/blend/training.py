@@ -128,7 +128,7 @@ def _adapt_once(
     network = tune(prior, TrainingRows.join(rows), seed)
     found = [np.zeros(0, np.int64)]
     for part in rows[seed::_RUNS]:
-        sure = logistic(network.logits(part.table.astype(np.float32), part.filled)) >= yes
+        sure = logistic(network.logits(part.features(), part.filled)) >= yes
         found.append(part.tags[(sure & part.right & part.plain[:, None])[:, KNOWN]])
     return network, np.concatenate(found)
 

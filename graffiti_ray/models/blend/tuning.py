@@ -11,6 +11,7 @@ from graffiti_ray.models.papers.calibration import logistic
 
 PRIOR_FILE = Path(__file__).with_name("prior.bin")
 _DOCUMENTS_PER_STEP = 16
+_STEPS = 1024
 _EPOCHS = 2
 _RATE = 1.5e-3
 
@@ -18,12 +19,21 @@ _RATE = 1.5e-3
 class TrainingRows(Struct):
     """Examples as the scorers saw them from the past, with the answers."""
 
-    table: np.ndarray  # (documents, slots, features)
+    table: np.ndarray  # (documents, slots, features), as whole numbers of 1/1024
     filled: np.ndarray
     right: np.ndarray
     tags: np.ndarray  # (documents, known slots)
     examples: np.ndarray
     plain: np.ndarray  # shown in full, and with no tag given
+
+    @staticmethod
+    def packed(features: np.ndarray) -> np.ndarray:
+        """In half the room. numpy's own half floats are slow to convert."""
+        steps = np.rint(features * _STEPS)
+        return steps.clip(-32767, 32767, out=steps).astype(np.int16, order="C")
+
+    def features(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return np.multiply(self.table[rows], 1 / _STEPS, dtype=np.float32)
 
     def select(self, rows: np.ndarray) -> "TrainingRows":
         return TrainingRows(*(array[rows] for array in structs.astuple(self)))
@@ -97,7 +107,7 @@ def descend(
     steps = -(-len(order) // _DOCUMENTS_PER_STEP)
     for step in range(steps):
         chosen = order[step * _DOCUMENTS_PER_STEP : (step + 1) * _DOCUMENTS_PER_STEP]
-        table = rows.table[chosen].astype(np.float32, copy=False)
+        table = rows.features(chosen)
         table -= prior.mean
         table /= prior.deviation
         slopes = gradients(network, table, rows.filled[chosen], rows.right[chosen])

@@ -18,8 +18,9 @@ _FIELD_WEIGHTS = np.array([10, 32, 8])  # in eighths
 _LEAD_BONUS = 8  # in eighths, for the text's first word; it fades from there
 _STOP_WEIGHT = 0.4
 _MOST_TERMS = 180
-_COMMONEST = 0.3  # a term in more of the documents says little and costs much
-_CHEAP_DOCUMENTS = 200  # a term in no more than these costs little
+# A term costs a search as many steps as it has documents. Beyond the first 200 of them, its value
+# must earn that: its square must be at least this much times its share of the documents.
+_FREE_DOCUMENTS, _LEAST_WORTH = 200, 0.025
 _SPACE = np.uint64(0xA0761D6478BD642F)
 
 
@@ -93,14 +94,13 @@ class Frequencies(Struct):
         return np.log((self.documents + 3) / (np.minimum(counts, self.documents) + 1))
 
     def weigh(self, counts: Rows) -> Rows:
-        """Vectors of length 1.
+        """Vectors of length 1, less the terms that say little and are costly to search for.
 
         Rare terms stay in: a text of mostly unknown words is then near to no example, and
         documents that are learnt later can meet on them.
         """
         found, kinds = self.count(counts.columns), kind_of(counts.columns)
         weights = np.where(found > 1, _KIND_WEIGHTS.take(kinds), _RARE_WEIGHTS.take(kinds))
-        weights *= found <= max(_COMMONEST * self.documents, _CHEAP_DOCUMENTS)
         values = np.log1p(counts.values) * self.idf(found) ** 0.75 * weights
         kept = values.nonzero()[0]
         owners = counts.owners()[kept]
@@ -108,8 +108,10 @@ class Frequencies(Struct):
             best = np.sort(best_per_row(owners, values[kept], _MOST_TERMS)[0])
             kept, owners = kept[best], owners[best]
         values = values[kept]
-        lengths = np.sqrt(np.bincount(owners, values * values))
-        return Rows.of(owners, counts.columns[kept], values / lengths[owners], len(counts))
+        values = values / np.sqrt(np.bincount(owners, values * values))[owners]
+        costs = (found[kept] - _FREE_DOCUMENTS) * (_LEAST_WORTH / max(self.documents, 1))
+        at = (values * values > costs).nonzero()[0]
+        return Rows.of(owners[at], counts.columns[kept[at]], values[at], len(counts))
 
     def without_rare_terms(self, vectors: Rows) -> Rows:
         """The terms that can link two of the counted documents."""

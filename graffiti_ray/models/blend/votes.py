@@ -26,7 +26,7 @@ _GIVEN_VOTERS = 100
 
 # Votes are added up in columns. Each scorer has some, and each column has a weight in the first
 # guess that chooses the candidates.
-_FIRST_GUESS = {
+_FIRST_GUESS: dict[str, list[float]] = {
     "neighbours": [2, 1, 1, 0],  # by similarity, by its fourth power, lately, by its square
     "named": [1],
     "popular": [0.03],
