@@ -144,9 +144,11 @@ def test_an_accepted_tag_is_written_once_and_stays_a_label(user, tmp_path):
     assert post.read_bytes() == original
 
 
-def test_a_tag_of_private_documents_stays_off_public_ones_and_drafts(user, tmp_path):
+def test_a_tag_of_private_documents_stays_off_public_ones_and_drafts(new_user, tmp_path):
+    user = new_user()
     secret = [post | {"private": "baking" in post["tags"]} for post in posts(240)]
     user.add(write_jsonl(tmp_path / "secret.jsonl", secret))
+    user.train()
     kinds = {"public": "", "draft": "draft: true\n", "private": "private: true\n"}
     made = [write_post(tmp_path / "b" / f"{k}.md", "baking", matter=m) for k, m in kinds.items()]
     user.apply(tmp_path / "b", new_tags=True)
