@@ -9,11 +9,11 @@ Otherwise the prediction of that tag is left out of the score.
 import math
 from collections.abc import Iterator
 
-from graffiti_ray.crawl.feed_polls import UNREAD_SINCE, Poll, feed_state
+from graffiti_ray.crawl.feed_polls import UNREAD_SINCE, feed_state
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.tally import Tally, tally_tags
 from graffiti_ray.net.addresses import host_of
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import View
 from graffiti_ray.store.environment import unpack_id
 from graffiti_ray.store.follows import feed_key, read_follows
 from graffiti_ray.store.layout import Store
@@ -21,10 +21,6 @@ from graffiti_ray.store.predictions import PREDICTED
 from graffiti_ray.store.tag_book import TagBook, count_tags
 
 ALL_TAGS = "*"
-
-
-def note_unread_feeds(edit: Edit, poll: Poll) -> None:
-    """put_poll does this itself."""
 
 
 def live_tallies(store: Store) -> dict[str, Tally]:

@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile, UnknownFormatError
 from graffiti_ray.sources.formats import KNOWN_SUFFIXES
+from graffiti_ray.sources.records import Item
 
 LARGEST_CONFIGURATION = 1 << 18  # bytes; a larger file of an unknown kind is left in the archive
 # Documents that are zips inside, by a member that each has.
@@ -87,6 +89,17 @@ def unzipped(archive: SourceFile) -> Iterator[tuple[Path, list[str]]]:
                 else:
                     packed.extract(member, folder)
         yield Path(folder).resolve(), inner_archives
+
+
+def as_packed(item: Item, unpacked: str, archive: SourceFile) -> Item:
+    """Named by its place in the archive, since the unpacked copy will be gone."""
+    if isinstance(item, Problem):
+        where, cause = (text.replace(unpacked, archive.name) for text in (item.where, item.cause))
+        return Problem(where, cause, item.harmless)
+    if isinstance(item, Document) and item.path and item.path.startswith(unpacked):
+        member, item.path = item.path.removeprefix(unpacked), None
+        item.packed_path = archive.document_path and archive.document_path + member
+    return item
 
 
 def _is_wanted(member: zipfile.ZipInfo) -> bool:

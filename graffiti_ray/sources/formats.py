@@ -1,10 +1,13 @@
 """Which format a file is in, and which module reads it."""
 
 import re
+from collections.abc import Iterator
+from importlib import import_module
 from itertools import islice
 
 from graffiti_ray.sources.annif import CONCEPT_LINE, is_annif
-from graffiti_ray.sources.files import MARKDOWN_SUFFIXES, SourceFile
+from graffiti_ray.sources.files import MARKDOWN_SUFFIXES, SourceFile, UnknownFormatError
+from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.table_layout import find_layout
 
 # What --from takes. A reader is imported when its format is met.
@@ -50,6 +53,29 @@ LINK_LIST = re.compile(r"(?:#.*\n\s*)*+(?:https?://|www\.)", re.I)
 # BibTeX, RIS, RTF, vCard and iCalendar, PostScript and PDF.
 UNREAD_START = re.compile(r"(?:%.*\n\s*)*+@\w+\s*\{|TY  - |\{\\rtf|BEGIN:V|%!PS|%PDF-")
 XML_FORMATS = {"rss": "feed", "feed": "feed", "rdf": "feed", "posts": "delicious", "opml": "opml"}
+
+
+def read_by_format(file: SourceFile) -> Iterator[Item]:
+    if not file.head and file.suffix in (*DATA_SUFFIXES, *PAGE_SUFFIXES, ".zip"):
+        raise UnknownFormatError(f"{file.name} is empty; export it again.")
+    name = file.options.format or recognise(file)
+    if name == "opml":
+        raise UnknownFormatError(
+            f"{file.name} lists feeds, not documents; give it to `graffiti follow`."
+        )
+    if name is None:
+        raise UnknownFormatError(
+            f"{file.name} is in no format that Graffiti reads; export it as bookmark HTML,"
+            " CSV or JSON, or name its format with --from (--from text for prose)."
+        )
+    if name != "jsonl":  # each of its lines stands or falls alone
+        file.refuse_stray_bytes()
+    if file.encoding_is_guessed:
+        file.hint(
+            f"Not valid UTF-8: {file.name} was read as {file.encoding}. If its letters look wrong"
+            " in `graffiti add --dry-run`, save it as UTF-8 or set encoding under [sources]."
+        )
+    return import_module(f"graffiti_ray.sources.{READERS[name]}").read(file)
 
 
 def recognise(file: SourceFile) -> str | None:

@@ -41,7 +41,7 @@ def read(file: SourceFile) -> Iterator[Item]:
         raise SourceError(f"{file.name} is nested too deep or has too long a number.") from error
     records = parsed
     if isinstance(parsed, dict):
-        if "jsonfeed.org" in str(parsed.get("version")):
+        if "jsonfeed.org" in str(parsed.get("version")) or {"feed_url", "items"} <= parsed.keys():
             from graffiti_ray.sources import feeds
 
             yield from feeds.read(file)

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from gzip import BadGzipFile
-from importlib import import_module
 from pathlib import Path, PurePath
 from zipfile import BadZipFile
 
@@ -19,17 +18,15 @@ from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.sources import firefox
 from graffiti_ray.sources.annif import is_subjects_file
-from graffiti_ray.sources.archives import gunzipped, unzipped
+from graffiti_ray.sources.archives import as_packed, gunzipped, unzipped
 from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile, UnknownFormatError
 from graffiti_ray.sources.filing import filed, hinting
 from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.sources.folders import folder_files
 from graffiti_ray.sources.formats import (
-    DATA_SUFFIXES,
     MARKDOWN_SUFFIXES,
-    PAGE_SUFFIXES,
     READERS,
-    recognise,
+    read_by_format,
 )
 from graffiti_ray.sources.omnivore import is_attachment
 from graffiti_ray.sources.options import ReadOptions
@@ -170,12 +167,13 @@ def _read_one_of_many(unfinished: list[SourceError], file: SourceFile) -> Iterat
             begun = True
             yield item
     except UnknownFormatError:
-        yield Problem(file.name, "is in no format that Graffiti reads", harmless=True)
+        cause = "is in no format that Graffiti reads" if file.head else "is empty"
+        yield Problem(file.name, cause, harmless=True)
     except SourceError as error:
         if begun:
             unfinished.append(error)
         named = re.fullmatch(rf"({re.escape(file.name)}(?::\d+)?) (.*)\.", str(error), re.S)
-        yield Problem(*named.groups()) if named else Problem(file.name, str(error).rstrip("."))
+        yield Problem(named[1], named[2]) if named else Problem(file.name, str(error).rstrip("."))
     except OSError as error:
         yield Problem(file.name, f"cannot be read ({error.strerror})")
 
@@ -185,11 +183,11 @@ def _read_file(file: SourceFile) -> Iterator[Item]:
         if file.head.startswith(ZIP_MAGIC):
             yield from _read_zip(file)
         elif file.head.startswith(GZIP_MAGIC):
-            yield from _read_unpacked(gunzipped(file))
+            yield from read_by_format(gunzipped(file))
         elif file.head.startswith(firefox.LZ4_MAGIC):
             yield from firefox.read(file)
         else:
-            yield from _read_unpacked(file)
+            yield from read_by_format(file)
     except HtmlTooComplexError as error:
         raise SourceError(f"{file.name} {error}.") from error
     except (EOFError, zlib.error, BadZipFile, BadGzipFile, UnicodeError) as error:
@@ -212,44 +210,10 @@ def _read_zip(archive: SourceFile) -> Iterator[Item]:
         try:
             for item in _read_folder(top, str(top), archive.options, hints):
                 is_understood |= not (isinstance(item, Problem) and item.harmless)
-                yield _as_packed(item, str(unpacked), archive)
+                yield as_packed(item, str(unpacked), archive)
         except SourceError as error:
             raise SourceError(str(error).replace(str(unpacked), archive.name)) from error
     if not is_understood:
         raise UnknownFormatError(f"{archive.name} holds no documents that Graffiti reads.")
     for hint in hints:
         archive.hint(hint.replace(str(unpacked), archive.name))
-
-
-def _as_packed(item: Item, unpacked: str, archive: SourceFile) -> Item:
-    """Named by its place in the archive, since the unpacked copy will be gone."""
-    if isinstance(item, Problem):
-        where, cause = (text.replace(unpacked, archive.name) for text in (item.where, item.cause))
-        return Problem(where, cause, item.harmless)
-    if isinstance(item, Document) and item.path and item.path.startswith(unpacked):
-        member, item.path = item.path.removeprefix(unpacked), None
-        item.packed_path = archive.document_path and archive.document_path + member
-    return item
-
-
-def _read_unpacked(file: SourceFile) -> Iterator[Item]:
-    if not file.head and file.suffix in (*DATA_SUFFIXES, *PAGE_SUFFIXES, ".zip"):
-        raise UnknownFormatError(f"{file.name} is empty; export it again.")
-    name = file.options.format or recognise(file)
-    if name == "opml":
-        raise UnknownFormatError(
-            f"{file.name} lists feeds, not documents; give it to `graffiti follow`."
-        )
-    if name is None:
-        raise UnknownFormatError(
-            f"{file.name} is in no format that Graffiti reads; export it as bookmark HTML,"
-            " CSV or JSON, or name its format with --from (--from text for prose)."
-        )
-    if name != "jsonl":  # each of its lines stands or falls alone
-        file.refuse_stray_bytes()
-    if file.encoding_is_guessed:
-        file.hint(
-            f"Not valid UTF-8: {file.name} was read as {file.encoding}. If its letters look wrong"
-            " in `graffiti add --dry-run`, save it as UTF-8 or set encoding under [sources]."
-        )
-    return import_module(f"graffiti_ray.sources.{READERS[name]}").read(file)

@@ -1,5 +1,7 @@
 import asyncio
 import json
+import shutil
+import subprocess
 from unittest.mock import AsyncMock, Mock
 from urllib.parse import unquote
 
@@ -16,6 +18,7 @@ from graffiti_ray.store.follows import FeedState, Follow
 from graffiti_ray.store.orders import Orders
 from tests.support.cli import posts
 from tests.support.site import Site
+from tests.support.sources import saved
 
 FEED = "/tag/python/feed/"
 LINK = '<link rel="alternate" type="application/rss+xml" href="{}">'
@@ -222,6 +225,19 @@ def test_a_preset_spells_a_tag_as_its_site_does(preset):
         url = feed_url(f"{preset}:a.example", tag)
         assert unquote(url) == "https://a.example" + PRESETS[preset].path.format(tag=spelled)
         assert names_tag(url, tag)
+
+
+@pytest.mark.skipif(not shutil.which("hugo"), reason="needs Hugo")
+def test_real_hugo_writes_the_feeds_that_its_preset_asks_for(tmp_path):
+    tags = [*SPELLINGS["hugo"], "a/b", "a - b", "C++", ".NET"]
+    saved(tmp_path / "config.toml", 'baseURL = "https://a.example/"')
+    saved(
+        tmp_path / "content" / "a.md", f"---\ntags: {json.dumps(tags, ensure_ascii=False)}\n---\n"
+    )
+    subprocess.run(["hugo", "--quiet"], cwd=tmp_path, check=True)
+    for tag in tags:
+        path = unquote(feed_url("hugo:a.example", tag)).removeprefix("https://a.example/")
+        assert (tmp_path / "public" / path).is_file(), tag
 
 
 @pytest.mark.parametrize("tag", ["C++", "C#", ".NET"])

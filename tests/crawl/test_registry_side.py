@@ -13,6 +13,7 @@ from graffiti_ray.crawl.pages import FIRST_PAUSE_S, retry_dead_links, waiting_li
 from graffiti_ray.crawl.registry import CrawlRegistry, FetchedPage
 from graffiti_ray.document import Document
 from graffiti_ray.models.tally import Tally
+from graffiti_ray.sources.feeds import parse_feed
 from graffiti_ray.store.documents import DocumentStore
 from graffiti_ray.store.follows import FeedState
 from graffiti_ray.store.pending import next_pending, point_to_shard
@@ -27,7 +28,7 @@ URL = "https://a.test/1"
 class Registry:
     def __init__(self, path):
         self.documents = DocumentStore(path)
-        self.desk = CrawlRegistry(self.documents)
+        self.crawl = CrawlRegistry(self.documents)
         self.edit(following.add_feeds, [(tag, f"https://feeds.test/{tag}", ()) for tag in TAGS])
 
     def edit(self, function, *arguments):
@@ -37,10 +38,10 @@ class Registry:
     def poll(self, tag, *documents, failures=0, crawling=TAGS, **options):
         url, state = f"https://feeds.test/{tag}", FeedState(b"read", failures=failures)
         poll = Poll(tag, url, state, list(documents), crawling=crawling, **options)
-        return self.desk.put_poll(poll)
+        return self.crawl.put_poll(poll)
 
     def deal(self, share=EVERYTHING, held=None, results=()):
-        return self.desk.exchange_links(results, share, held or {})
+        return self.crawl.exchange_links(results, share, held or {})
 
     def finish(self, job, *fetch, text=""):
         return self.deal(results=[FetchedPage(job.links, Fetch(*fetch), "", text)])
@@ -64,6 +65,28 @@ class Registry:
 def registry(tmp_path, monkeypatch):
     monkeypatch.setattr(link_queue, "SCAN_SHARE", float("inf"))
     return Registry(tmp_path / "store")
+
+
+def entries(link, *guids):
+    items = (
+        f"<item><link>{link}</link><guid>{g}</guid><title>On {g}</title></item>" for g in guids
+    )
+    return parse_feed(f'<rss version="2.0">{"".join(items)}</rss>'.encode(), None).documents
+
+
+def test_entries_that_share_a_link_stay_apart_and_each_gathers_its_tags(registry):
+    registry.poll("python", *entries(URL, "a", "b"))
+    registry.poll("rust", *entries(URL, "b", "c"))
+    assert {document.title: sorted(document.tags) for document in registry.stored()} == {
+        "On a": ["python"],
+        "On b": ["python", "rust"],
+        "On c": ["rust"],
+    }
+
+
+def test_a_link_with_a_changing_session_is_one_document(registry):
+    links = [f"{URL}?PHPSESSID={session}" for session in ("0a1b", "2c3d")]
+    assert [registry.poll("go", *entries(link, link)) for link in links] == [1, 0]
 
 
 def test_polls_in_any_order_and_twice_store_the_same(tmp_path):
