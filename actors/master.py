@@ -53,7 +53,7 @@ class Master:
     def drain(self, fetch: bool) -> None:
         """Return once the added documents are tokenised and, with `fetch`, their pages fetched."""
         if fetch:
-            with self._supervisor.fetching() as stopped:
+            with self._supervisor.supervision.fetching(self._supervisor.store) as stopped:
                 self._wait_for_pages(lambda tag: not (tag or stopped()))
                 if stopped():
                     raise GraffitiError(
@@ -71,10 +71,13 @@ class Master:
 
     def poll_once(self, tags: list[str] | None) -> None:
         """Poll the feeds of these folded tags, or of all, and fetch what they list."""
-        supervisor = self._supervisor
-        with supervisor.polling_round(tags) as workers_polling, supervisor.fetching() as stopped:
+        supervision, store = self._supervisor.supervision, self._supervisor.store
+        with (
+            supervision.polling_round(tags) as workers_polling,
+            supervision.fetching(store) as stopped,
+        ):
             self._wait_until_none("Polling feeds", workers_polling, on_the_web=True)
-            self._wait_for_pages(lambda tag: tag in supervisor.crawling if tag else not stopped())
+            self._wait_for_pages(lambda tag: tag in supervision.crawling if tag else not stopped())
             self.drain(fetch=False)  # within the round, whose workers may go with it
 
     def train(self) -> Published:
@@ -183,7 +186,9 @@ class Master:
                 self._progress[False] = step, 1 - left / most
             if now - moved_at > 3 and (error := self._supervisor.fault()):
                 raise GraffitiError(error)
-            idle_s = now - max(moved_at, self._supervisor.requested_at if on_the_web else 0)
+            idle_s = now - max(
+                moved_at, self._supervisor.supervision.requested_at if on_the_web else 0
+            )
             if idle_s > (deadline_s := self._supervisor.store.settings.system.deadline_s):
                 raise GraffitiError(
                     f"{step} made no progress in {deadline_s:.0f} s: see `graffiti status`, then"

@@ -12,7 +12,7 @@ from actors.runtime.model_source import MasterModels
 from actors.runtime.spawning import Handle, actor_log
 from graffiti_ray.store.orders import Orders
 from graffiti_ray.store.pending import PendingDocument
-from graffiti_ray.store.running import WorkerStatus
+from graffiti_ray.store.running import Report, WorkerStatus
 from graffiti_ray.store.shards import Shard
 from graffiti_ray.system.placement import Assignment, HostFolder
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from graffiti_ray.system.analyzer import Analyzer
 
 PAUSE_AFTER_FAULT_S = 0.5
+BUSY_LOOK_S, IDLE_LOOK_S = 0.2, 1
 
 
 class TagWorker:
@@ -45,13 +46,21 @@ class TagWorker:
     def __repr__(self) -> str:
         return self._assignment.name
 
-    async def reconcile(self, orders: Orders) -> tuple[WorkerStatus, int]:
-        """Also gives how many requests it has made."""
-        if self._orders is None or orders.issued > self._orders.issued:
+    async def reconcile(self, orders: Orders, known: Report | None = None) -> Report:
+        """Follows the orders until there is other news than `known`, or newer orders come."""
+        if self._orders is None or orders.issued >= self._orders.issued:
             self._orders = orders
+        while self._orders is orders:
             if orders.pending and (self._indexing is None or self._indexing.done()):
                 self._indexing = asyncio.create_task(self._index_pending())
             await self._crawl(orders)
+            if self._report() != known:
+                break
+            busy = orders.pending or orders.links or orders.round
+            await asyncio.sleep(BUSY_LOOK_S if busy else IDLE_LOOK_S)
+        return self._report()
+
+    def _report(self) -> Report:
         status = WorkerStatus(
             self._assignment.name, self._assignment.host, self._fault, self._tokenized
         )

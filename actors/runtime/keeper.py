@@ -20,7 +20,13 @@ from pathlib import Path
 from actors.runtime.ray_environment import NO_CLOUD_PROBE, QUIET
 
 FOR_ALL_ACTORS = ["actors.runtime.supervisor", "graffiti_ray.system.indexing"]
-FOR_TRAINING = ["graffiti_ray.models.training", "scipy.linalg", "scipy.sparse"]
+FOR_TRAINING = [
+    "actors.runtime.trainer",
+    "scipy.linalg",
+    "scipy.sparse",
+    "stopwordsiso",
+    "threadpoolctl",
+]
 
 
 def run_ray(store_path: Path, home: Path, *, started: bool, training: bool) -> None:

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 
 import ray
 from ray.exceptions import RayActorError, RayError
@@ -11,9 +11,7 @@ from ray.exceptions import RayActorError, RayError
 from actors.runtime.crew import Crew
 from actors.runtime.spawning import actor_log, live_hosts
 from actors.runtime.standing_gauge import StandingGauge
-from graffiti_ray.crawl.following import count_stops
 from graffiti_ray.errors import StoreError
-from graffiti_ray.store.follows import Follow, is_paused, read_follows
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.orders import Orders
 from graffiti_ray.store.published import read_published
@@ -25,31 +23,27 @@ from graffiti_ray.store.running import (
     write_json,
 )
 from graffiti_ray.system.placement import Assignment
+from graffiti_ray.system.supervision import Supervision
 
-TICK_S = 0.25
+BUSY_TICK_S, IDLE_TICK_S = 0.25, 0.5
+HOSTS_EVERY_S = 2
 LOG_EVERY_S = 30
 
 
 class Supervisor:
-    """Orders state all that a worker should be doing, so a stop waits behind no queue."""
+    """Each worker has one call open, which ends when its status changes or new orders come."""
 
     def __init__(self, store: Store, *, started: bool, training: bool) -> None:
         self.store = store
         self._lock = claim_master(store)
         self.crew = Crew(store)
-        self.crawling: frozenset[str] = frozenset()
+        self.supervision = Supervision(started=started)
         self.training_step: str | None = None
         self.training_error: str | None = None  # of the last training that nobody waited for
-        self.requested_at = 0.0  # when a worker was last heard to have made a request
-        self._requests: dict[str, int] = {}  # by shard
         self._started = started
         self._collators = training
-        self._stops = 0
-        self._fetchers: list[int] = []  # for each command that waits for pages, the stops before it
-        self._rounds: dict[int, list[str] | None] = {}  # of `start --once`, with their tags
-        self._round = 0
-        self._answers: dict[Assignment, ray.ObjectRef] = {}
-        self._statuses: dict[Assignment, WorkerStatus] = {}
+        self._hosts, self._hosts_at = live_hosts(), time.monotonic()
+        self._calls: dict[Assignment, tuple[Orders, ray.ObjectRef]] = {}
         self._published: SystemStatus | None = None
         self._error: str | None = None
         self._settings_error: str | None = None
@@ -77,48 +71,21 @@ class Supervisor:
             self._ended = True
 
     def fault(self) -> str | None:
-        errors = (self._error, *(status.error for status in self._statuses.values()))
+        errors = (self._error, *(status.error for status in self.supervision.statuses()))
         return next(filter(None, errors), None)
 
     def start_collators(self) -> None:
-        self._collators = True
+        self._collators, self._hosts_at = True, 0
         self.tick()
-
-    @contextmanager
-    def fetching(self) -> Iterator[Callable[[], bool]]:
-        """Fetches the links of no followed tag. Yields whether `stop` has ended that."""
-        with self.store.documents.reading() as view:
-            stops = count_stops(view)
-        self._fetchers.append(stops)
-        try:
-            yield lambda: self._stops > stops
-        finally:
-            self._fetchers.remove(stops)
-
-    @contextmanager
-    def polling_round(self, tags: list[str] | None) -> Iterator[Callable[[], int]]:
-        """Yields a count of the tags that it has yet to poll."""
-        with self._ticking:
-            self._round = round = time.time_ns()
-            self._rounds[round] = tags
-
-        def unfinished() -> int:
-            statuses = list(self._statuses.values())
-            polled = {tag for status in statuses for tag, at in status.tags.items() if at >= round}
-            return len(self.crawling - polled)
-
-        try:
-            yield unfinished
-        finally:
-            with self._ticking:
-                del self._rounds[round]
 
     def _run(self) -> None:
         logged_at = time.monotonic()
         while not self._ended:
-            time.sleep(TICK_S)
+            status = self._published
+            idle = self._started and status and not (status.pending or status.links)
+            time.sleep(IDLE_TICK_S if idle else BUSY_TICK_S)
             self.tick()
-            if time.monotonic() - logged_at > LOG_EVERY_S and (status := self._published):
+            if time.monotonic() - logged_at > LOG_EVERY_S and status:
                 logged_at = time.monotonic()
                 figures = len(status.hosts), len(status.workers), status.pending, status.links
                 self._log.info("hosts=%d workers=%d pending=%d links=%d", *figures)
@@ -129,79 +96,45 @@ class Supervisor:
             self.store, self._settings_error = self.store.reloaded(), None
         except StoreError as error:  # a typo in the settings stops nothing that is running
             self._settings_error = str(error)
-        store = self.store
-        with store.documents.reading() as view:
-            follows = read_follows(view) if self._started or self._rounds else {}
-            paused, self._stops = is_paused(view), count_stops(view)
-        self.crawling = frozenset(tag for tag in follows if self._crawls(tag, follows[tag]))
-        self.crew.arrange(
-            live_hosts(), list(follows), store.settings.system, training=self._collators
-        )
-        pending, links = map(store.documents.environment.count, ("pending", "links"))
-        published = read_published(store)
+        planned = self.supervision.plan(self.store, self._arrange)
+        self._calls = {each: call for each, call in self._calls.items() if each in planned}
+        self._hear_reports()
+        for assignment, orders in planned.items():
+            if assignment not in self._calls or self._calls[assignment][0] is not orders:
+                known = self.supervision.reports.get(assignment)
+                answer = self.crew.workers[assignment].reconcile.remote(orders, known)
+                self._calls[assignment] = orders, answer
+        published = read_published(self.store)
         self._training_time.value = published.seconds if published else None
-        self._hear_answers()
-        for number, (assignment, worker) in enumerate(self.crew.workers.items()):
-            if assignment not in self._answers:
-                orders = Orders(
-                    issued=time.monotonic_ns(),
-                    settings=store.settings,
-                    worker=number,
-                    workers=len(self.crew.workers),
-                    follows={tag: follows[tag] for tag in assignment.tags},
-                    crawling=self.crawling,
-                    polling=self._started,
-                    round=self._round if self._rounds else 0,
-                    fetching=self._stops in self._fetchers or (self._started and not paused),
-                    pending=pending > 0,
-                    links=links > 0,
-                    model_version=published.version if published else 0,
-                )
-                self._answers[assignment] = worker.reconcile.remote(orders)
-        self._publish_status(pending, links)
+        self._publish_status()
 
-    def _crawls(self, tag: str, follow: Follow) -> bool:
-        asked = any(tags is None or tag in tags for tags in self._rounds.values())
-        return not follow.stopped and (self._started or asked)
+    def _arrange(self, tags: list[str]) -> Collection[Assignment]:
+        if time.monotonic() - self._hosts_at > HOSTS_EVERY_S:
+            self._hosts, self._hosts_at = live_hosts(), time.monotonic()
+        self.crew.arrange(self._hosts, tags, self.store.settings.system, training=self._collators)
+        return self.crew.workers
 
-    def _hear_answers(self) -> None:
-        assignments = self.crew.workers
-        self._answers = {
-            assignment: ref
-            for assignment, ref in self._answers.items()
-            if assignment in assignments
-        }
-        statuses = {
-            assignment: status
-            for assignment, status in self._statuses.items()
-            if assignment in assignments
-        }
-        waiting = list(self._answers.values())
-        ready = set(ray.wait(waiting, num_returns=len(waiting), timeout=0)[0] if waiting else ())
-        for assignment in [
-            assignment for assignment, answer in self._answers.items() if answer in ready
-        ]:
+    def _hear_reports(self) -> None:
+        callers = {answer: assignment for assignment, (_, answer) in self._calls.items()}
+        ready = ray.wait(list(callers), num_returns=len(callers), timeout=0)[0] if callers else ()
+        for answer in ready:
+            del self._calls[assignment := callers[answer]]
             try:
-                statuses[assignment], requests = ray.get(self._answers.pop(assignment))
-                if requests != self._requests.get(assignment.shard, 0):
-                    self._requests[assignment.shard], self.requested_at = requests, time.monotonic()
+                report = ray.get(answer)
             except RayActorError:
-                statuses.pop(assignment, None)  # it is restarting
+                report = None
             except RayError as error:
                 cause = str(getattr(error, "cause", error))
-                statuses[assignment] = WorkerStatus(assignment.name, assignment.host, cause)
-        self._statuses = statuses
+                report = WorkerStatus(assignment.name, assignment.host, cause), 0
+            self.supervision.hear(assignment, report)
 
-    def _publish_status(self, pending: int, links: int) -> None:
+    def _publish_status(self) -> None:
+        pending, links = map(self.store.documents.environment.count, ("pending", "links"))
         status = SystemStatus(
             started=self._started,
             address=ray.get_runtime_context().gcs_address,
             hosts=[host.name for host in self.crew.hosts],
-            workers=[
-                self._statuses[assignment]
-                for assignment in self.crew.workers
-                if assignment in self._statuses
-            ],
+            workers=self.supervision.statuses(),
             pending=pending,
             links=links,
             training=self.training_step,

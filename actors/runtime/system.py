@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from actors.runtime.connection import Connection
 from actors.runtime.private_ray import TOKEN_FILE, PrivateRay, end_started_ray, read_ray_info
@@ -12,6 +13,9 @@ from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import Published
 from graffiti_ray.store.running import read_status
+
+if TYPE_CHECKING:
+    from graffiti_ray.system.tagging import Tagging
 
 
 class System:
@@ -57,6 +61,10 @@ class System:
         folder.mkdir(parents=True, exist_ok=True)
         arguments = list(ids), folder.resolve()
         self._connect(progress).call("fit", *arguments, progress=progress, training=True)
+
+    def suggest(self, tagging: "Tagging", batches: list[bytes]) -> list[bytes | None]:
+        """Each packed batch's answers, from the Collators of every host."""
+        return self._connect(silent).call("suggest", tagging, batches)
 
     def check(self, progress: Progress = silent, *, repair: bool) -> list[str]:
         return self._connect(progress).call("check", repair, progress=progress, training=True)

@@ -8,12 +8,13 @@ from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import digest
 from graffiti_ray.net.addresses import host_of
-from graffiti_ray.store.documents import DocumentStore, Edit, View
+from graffiti_ray.store.documents import DocumentStore, Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.follows import (
     FEED_STATES,
     Follow,
     allowed_by_start,
+    count_stops,
     feed_key,
     read_follows,
 )
@@ -73,11 +74,6 @@ def stop_follows(edit: Edit, names: Sequence[str]) -> set[str]:
         edit.set_value("stops", count_stops(edit) + 1)
     _save(edit, follows)
     return tags
-
-
-def count_stops(view: View) -> int:
-    """How often everything was stopped. A command fetches only until the next time."""
-    return view.value("stops", int, 0)
 
 
 def start_follows(edit: Edit, names: Sequence[str], *, only: bool) -> set[str]:

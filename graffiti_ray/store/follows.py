@@ -47,3 +47,8 @@ def is_paused(view: View) -> bool:
 def allowed_by_start(view: View) -> tuple[str, ...]:
     """The hosts that the last `start` let every followed feed reach."""
     return view.value("allowed by start", tuple[str, ...], ())
+
+
+def count_stops(view: View) -> int:
+    """How often everything was stopped. A command fetches only until the next time."""
+    return view.value("stops", int, 0)

@@ -1,4 +1,4 @@
-"""What the Master tells a worker, several times a second."""
+"""What the Master tells a worker."""
 
 from msgspec import Struct
 

@@ -21,6 +21,9 @@ class WorkerStatus(Struct):
     tags: dict[str, int] = {}  # those that it crawls, each with the last round that polled it
 
 
+Report = tuple[WorkerStatus, int]  # with how many requests the worker has made
+
+
 class SystemStatus(Struct):
     started: bool  # left running by `start`, rather than serving one command
     address: str  # Ray's

@@ -1,6 +1,8 @@
 """The Ray that a command starts: on loopback, and gone afterwards however the command ends."""
 
 import signal
+import subprocess
+import sys
 from contextlib import suppress
 from ipaddress import ip_address
 
@@ -79,3 +81,9 @@ def test_two_commands_at_once_both_finish_right(tmp_path):
     assert sum("waiting for it" in text for text in errors) == 1
     (status,) = json_lines(graffiti("status", "--json", cwd=tmp_path).stdout)
     assert (status["documents"], status["model"]["tagged"], status["running"]) == (120, 120, False)
+
+
+def test_a_patch_of_a_name_that_ray_has_dropped_fails_loudly():
+    script = "import types, actors.runtime.lean_ray as lean; lean.replace(types, 'gone', None)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "This Ray has no gone" in done.stderr
