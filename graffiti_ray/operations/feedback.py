@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graffiti_ray.document import Document, fold_tag
+from graffiti_ray.document import Document, LabelState, fold_tag
 from graffiti_ray.errors import UsageError
-from graffiti_ray.identity import document_key
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.store import corrections
@@ -33,11 +32,17 @@ class Feedback(Struct):
     clear: Sequence[str] = ()
 
 
+class TagState(Struct):
+    tag: str
+    state: LabelState
+
+
 class Receipt(Struct):
     id: int
     name: str
     tags: list[str]  # that the document teaches now
     rejected: list[str]
+    labels: list[TagState]
     stored: bool  # False if it was stored only for decisions, and none is left
     undo: Feedback
 
@@ -84,7 +89,8 @@ def record_feedback(
         undo.document = replace(edit.document(record), tags=[], states={})
         corrections.discard(edit, record)
     rejected = [label.tag for label in book.labels(record).values() if label.state == "rejected"]
-    return Receipt(record.id, record.name, book.topics(record), rejected, stored, undo)
+    labels = tag_states(record, book)
+    return Receipt(record.id, record.name, book.topics(record), rejected, labels, stored, undo)
 
 
 def checked_tags(tags: Iterable[str], settings: SourceSettings) -> list[str]:
@@ -103,6 +109,11 @@ def checked_tags(tags: Iterable[str], settings: SourceSettings) -> list[str]:
     return distinct_tags(tags)
 
 
+def tag_states(record: Record, book: TagBook) -> list[TagState]:
+    labels = book.labels(record).values()
+    return [TagState(label.tag, label.state) for label in labels if book.is_topic(label.tag)]
+
+
 def live_record(view: View, id: int) -> Record:
     record = view.record(id)
     if record is None or record.state != "live":
@@ -116,7 +127,7 @@ def _too_many_tags(settings: SourceSettings) -> UsageError:
 
 def _require_topics(book: TagBook, tags: Iterable[str]) -> None:
     for tag in tags:
-        if fold_tag(book.shown(tag)) in book.ignored:
+        if book.is_ignored(book.shown(tag)):
             raise UsageError(f"“{tag}” is ignored: see `graffiti tags ignore --undo`.")
         if not book.is_topic(book.shown(tag)):
             raise UsageError(f"“{tag}” is not in the vocabulary.")
@@ -128,7 +139,7 @@ def _find_or_store(edit: Edit, document: int | str | Document) -> Record:
         return live_record(edit, document)
     if isinstance(document, str):
         return edit.find(document)
-    record = edit.by_key(document_key(document))
+    record = edit.twin(document)
     if record and record.state == "live":
         return record
     now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -6,9 +6,10 @@ from typing import Literal
 from graffiti_ray.document import Document, Origin, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.store.documents import Edit
-from graffiti_ray.store.intake import Intake, put_documents, remove_documents
+from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.labels import REVIEW, Reading, set_label
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.removal import remove_documents
 from graffiti_ray.store.tag_book import TagBook
 
 Decision = Literal["accepted", "rejected"]
@@ -67,4 +68,4 @@ def is_left_over(record: Record) -> bool:
 
 
 def discard(edit: Edit, record: Record) -> None:
-    remove_documents(edit, [record], edit.next_version())
+    remove_documents(edit, [record], edit.next_version(), lasting=False)

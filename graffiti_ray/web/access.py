@@ -1,20 +1,32 @@
-"""Who may ask: this machine's own programs, or whoever has the token. Never a foreign page."""
+"""Who may ask: the user's own programs, or whoever has the token. Never a foreign page."""
 
+import asyncio
 import hmac
 import ipaddress
+import os
 import re
+import secrets
 from base64 import b64decode
+from contextlib import suppress
 from functools import lru_cache
+from weakref import WeakSet
 
 from aiohttp import web
 
 from graffiti_ray.errors import UsageError
+from graffiti_ray.progress import Notify
 from graffiti_ray.settings.serve import ServeSettings
+from graffiti_ray.store.layout import Store
+from graffiti_ray.web.peers import peer_user
 from graffiti_ray.web.replies import Refusal
 
 GOOD_TOKEN = re.compile(r"[!-~]{16,}")
 PORT = re.compile(r":\d*$")
+TOKEN_FILE = "serve.token"
+ROOT = 0
 MAKE_TOKEN = "python -c 'import secrets; print(secrets.token_urlsafe())'"
+
+_admitted: WeakSet[asyncio.BaseTransport] = WeakSet()  # a connection never changes its user
 
 
 @lru_cache(maxsize=64)
@@ -36,6 +48,25 @@ def check_exposure(settings: ServeSettings) -> None:
         raise UsageError(
             f"A token has 16 or more ASCII characters and no space. This makes one: {MAKE_TOKEN}"
         )
+
+
+def kept_token(store: Store, notify: Notify) -> str:
+    """For a system that cannot tell who connects: whoever can read the store can read this."""
+    path = store.path / TOKEN_FILE
+    try:
+        with suppress(FileExistsError), open(path, "x", opener=_for_owner_only) as file:
+            file.write(secrets.token_urlsafe())
+        token = path.read_text().strip()
+    except OSError:
+        token = ""
+    if not GOOD_TOKEN.fullmatch(token):
+        raise UsageError(f"Cannot keep a token in {path}: set GRAFFITI_TOKEN to one: {MAKE_TOKEN}")
+    notify(f"This system does not tell which user connects, so clients need the token in {path}")
+    return token
+
+
+def _for_owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def check_host(request: web.Request, settings: ServeSettings) -> None:
@@ -62,13 +93,32 @@ def check_origin(request: web.Request, settings: ServeSettings) -> None:
         )
 
 
-def check_token(request: web.Request, settings: ServeSettings) -> None:
-    if settings.token and not hmac.compare_digest(_offered_token(request), settings.token.encode()):
+def check_client(request: web.Request, settings: ServeSettings) -> None:
+    if settings.token is None:
+        if not _is_own_user(request.transport):
+            raise Refusal(
+                403,
+                "This server answers only the user who started it. To let others in, give it a"
+                " token in GRAFFITI_TOKEN.",
+            )
+    elif not hmac.compare_digest(_offered_token(request), settings.token.encode()):
         raise Refusal(
             401,
             "Send the server's token as `Authorization: Bearer TOKEN`.",
             {"WWW-Authenticate": "Bearer"},
         )
+
+
+def _is_own_user(transport: asyncio.BaseTransport | None) -> bool:
+    """Root could read the store anyway."""
+    if transport is None:
+        return False
+    if transport not in _admitted:
+        ends = transport.get_extra_info("peername"), transport.get_extra_info("sockname")
+        if None in ends or peer_user(*ends) not in (os.geteuid(), ROOT):
+            return False
+        _admitted.add(transport)
+    return True
 
 
 def _offered_token(request: web.Request) -> bytes:

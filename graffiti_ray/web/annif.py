@@ -1,8 +1,6 @@
 """Annif's REST API v1, so that its clients work by changing their base URL."""
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 from urllib.parse import parse_qsl
@@ -10,13 +8,12 @@ from urllib.parse import parse_qsl
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from graffiti_ray.document import Document, fold_tag
-from graffiti_ray.errors import NoModelError, UsageError
+from graffiti_ray.document import Document
+from graffiti_ray.errors import UsageError
+from graffiti_ray.models.suggestion import Suggestion
 from graffiti_ray.operations.feedback import Feedback, record_feedback
 from graffiti_ray.sources.cleaning import one_line
-from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.published import read_published
-from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.web.gate import SMALL_BODY
 from graffiti_ray.web.messages import MAX_K
 from graffiti_ray.web.model import Options
@@ -26,6 +23,7 @@ from graffiti_ray.web.tag_uris import tag_of, uri_of
 
 MAX_DOCUMENTS = 32  # Annif's own limit for a batch
 MAX_FORM_FIELDS = 100
+NUMBERS = ("limit", "threshold")
 routes = web.RouteTableDef()
 
 
@@ -61,7 +59,7 @@ class Subject(Struct):
     label: str | None = None
 
 
-class Example(Struct):
+class LabelledDocument(Struct):
     text: str = ""
     subjects: list[Subject] = []
     metadata: Metadata = Metadata()
@@ -103,7 +101,10 @@ async def suggest(request: web.Request) -> web.Response:
 @routes.post("/v1/projects/{project}/suggest-batch")
 async def suggest_batch(request: web.Request) -> web.Response:
     service = _service_of_project(request)
-    limits, batch = read_fields(dict(request.query), Limits), read_json(request, Batch).documents
+    limits, batch = (
+        read_fields(dict(request.query), Limits, NUMBERS),
+        read_json(request, Batch).documents,
+    )
     answers = await _results(service, [_document(each) for each in batch], limits)
     return json_reply(
         [
@@ -116,20 +117,23 @@ async def suggest_batch(request: web.Request) -> web.Response:
 @routes.post("/v1/projects/{project}/learn")
 async def learn(request: web.Request) -> web.Response:
     service = _service_of_project(request)
-    examples = [e for e in read_json(request, list[Example]) if e.text.strip() and e.subjects]
-    known: Sequence[str] = ()
-    with suppress(NoModelError):
-        known = (await service.model.tagger()).tags
+    examples = [
+        e for e in read_json(request, list[LabelledDocument]) if e.text.strip() and e.subjects
+    ]
+    spellings = {
+        folded: tag for folded, (tag, _) in (await service.read(service.index.tags)).items()
+    }
 
-    def record(edit: Edit, book: TagBook) -> None:
-        spellings = {fold_tag(tag): tag for tag in known}
-        for example in examples:
-            named = [
-                tag_of(edit, book, subject.uri, one_line(subject.label or ""), spellings)
-                for subject in example.subjects
-            ]
-            feedback = Feedback(_document(example), accept=named)
-            record_feedback(edit, book, feedback, service.store.settings.sources)
+    def record() -> None:
+        with service.store.documents.editing() as edit:
+            book = edit.book()
+            for example in examples:
+                named = [
+                    tag_of(edit, book, subject.uri, one_line(subject.label or ""), spellings)
+                    for subject in example.subjects
+                ]
+                feedback = Feedback(_document(example), accept=named)
+                record_feedback(edit, book, feedback, service.store.settings.sources)
 
     await service.write(record)
     return web.Response(status=204)
@@ -147,10 +151,10 @@ def _form(body: bytes) -> SuggestForm:
         fields = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MAX_FORM_FIELDS)
     except ValueError as error:
         raise UsageError(f"Send a form in UTF-8, with {MAX_FORM_FIELDS} fields at most.") from error
-    return read_fields(dict(fields), SuggestForm)
+    return read_fields(dict(fields), SuggestForm, NUMBERS)
 
 
-def _document(entry: BatchDocument | Example) -> Document:
+def _document(entry: BatchDocument | LabelledDocument) -> Document:
     return Document(entry.metadata.url, entry.metadata.title, page=entry.text)
 
 
@@ -182,11 +186,18 @@ async def _results(
         )
     answers = await service.suggest(documents, Options(k=min(max(limits.limit, 1), MAX_K)))
     with service.store.documents.reading() as view:
+        notations = service.index.book(view).notations
+
+        def result(hit: Suggestion) -> dict[str, Any]:
+            uri = uri_of(view, hit)
+            return {
+                "uri": uri,
+                "label": hit.tag,
+                "notation": notations.get(uri),
+                "score": hit.score,
+            }
+
         return [
-            [
-                {"uri": uri_of(view, hit), "label": hit.tag, "notation": None, "score": hit.score}
-                for hit in hits[: limits.limit]
-                if hit.score >= limits.threshold
-            ]
+            [result(hit) for hit in hits[: limits.limit] if hit.score >= limits.threshold]
             for hits in answers
         ]

@@ -1,22 +1,21 @@
 """Graffiti's own JSON API. Each handler's annotations and docstring describe it in OpenAPI."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from graffiti_ray.document import Document
-from graffiti_ray.errors import NoModelError, UsageError
+from graffiti_ray.errors import UsageError
 from graffiti_ray.operations.feedback import Feedback, checked_tags, give_feedback
 from graffiti_ray.operations.status import Summary
 from graffiti_ray.store.published import read_published
+from graffiti_ray.urls import has_secret, redacted
 from graffiti_ray.web import messages as m
 from graffiti_ray.web.commands import Command, CommandName
-from graffiti_ray.web.endpoints import Operation
+from graffiti_ray.web.contents import require_content, require_readable
+from graffiti_ray.web.endpoints import Endpoint
 from graffiti_ray.web.model import Options
-from graffiti_ray.web.replies import Refusal
-from graffiti_ray.web.review_queue import QueueSearch
 from graffiti_ray.web.service import Service
 
 
@@ -31,12 +30,9 @@ class CommandRequest(Struct, forbid_unknown_fields=True):
     command: CommandName
 
 
-async def suggest(service: Service, request: m.SuggestRequest) -> m.Result:
+async def suggest(service: Service, request: m.SuggestRequest) -> m.SuggestResult:
     """Suggest tags for a text, a page of HTML or a URL."""
-    [result] = await _results(service, [request], request)
-    if result.problem and not result.title:
-        raise Refusal(422, f"Cannot read that URL ({result.problem}): send its title or text too.")
-    return result
+    return (await _results(service, [request], request))[0]
 
 
 async def suggest_batch(service: Service, request: m.BatchRequest) -> m.BatchResult:
@@ -55,30 +51,16 @@ async def feedback_batch(service: Service, request: m.FeedbackBatch) -> m.Receip
     """Feedback on many documents: all of it is stored, or none."""
     unnumbered = [entry for entry in request.documents if entry.id is None]
     for entry in unnumbered:
-        _require_content(entry)
-    described = iter(await service.inputs.read(unnumbered, stored_texts=False))
+        require_content(entry)
+    read = iter(await service.contents.read(unnumbered, stored_texts=False))
     entries = [
-        Feedback(
-            replace(next(described).document, private=e.private) if e.id is None else e.id,
-            e.accept,
-            e.reject,
-            e.clear,
-        )
+        Feedback(next(read).document if e.id is None else e.id, e.accept, e.reject, e.clear)
         for e in request.documents
     ]
-    receipts = await service.search(lambda: give_feedback(service.store, entries))
-    return m.Receipts([m.Receipt(r.id, r.tags, _message(r.undo)) for r in receipts])
-
-
-def _message(feedback: Feedback) -> m.Feedback:
-    message, document = m.Feedback(), feedback.document
-    if isinstance(document, Document):
-        message = m.Feedback(document.url, document.title, document.text, private=document.private)
-    elif isinstance(document, int):
-        message.id = document
-    message.accept, message.reject = list(feedback.accept), list(feedback.reject)
-    message.clear = list(feedback.clear)
-    return message
+    receipts = await service.write(lambda: give_feedback(service.store, entries))
+    return m.Receipts(
+        [m.Receipt(r.id, r.tags, r.labels, r.stored, _feedback_message(r.undo)) for r in receipts]
+    )
 
 
 async def health(service: Service) -> m.Health:
@@ -89,35 +71,10 @@ async def health(service: Service) -> m.Health:
 
 async def status(service: Service) -> Status:
     """The store, the model, the workers and the commands that the server ran."""
-    survey = await service.search(lambda: service.collection.survey(fresh=False))
-    summary = await service.search(service.collection.summary)
+    counts = await service.read(service.index.counts)
+    summary = await service.go_through(service.summary.get)
     commands = list(service.commands.latest.values())
-    return Status(**asdict(summary), untagged=survey.untagged.count(True), commands=commands)
-
-
-async def tags(service: Service) -> m.TagList:
-    """Every tag, with its number of documents."""
-    survey = await service.search(lambda: service.collection.survey(fresh=True))
-    ranked = sorted(survey.tags.values(), key=lambda counted: (-counted[1], counted[0]))
-    return m.TagList([m.TagCount(*counted) for counted in ranked])
-
-
-async def queue(service: Service, request: m.QueueRequest) -> m.QueuePage:
-    """A page of documents to review, newest first.
-
-    `untagged` ones, `doubtful` ones that are probably mis-tagged, or the untagged ones
-    that have `confident` suggestions.
-    """
-    tagger = None
-    with suppress(NoModelError):
-        tagger = await service.model.tagger()
-
-    def search() -> m.QueuePage:
-        survey = service.collection.survey(fresh=request.after is None)
-        with service.store.documents.reading() as view:
-            return QueueSearch(view, service.collection.book(view), survey, tagger).page(request)
-
-    return await service.search(search)
+    return Status(**asdict(summary), untagged=counts.states["untagged"], commands=commands)
 
 
 async def command(service: Service, request: CommandRequest) -> Command:
@@ -127,39 +84,48 @@ async def command(service: Service, request: CommandRequest) -> Command:
 
 
 async def _results(
-    service: Service, questions: Sequence[m.Question], asked: m.SuggestRequest | m.BatchRequest
-) -> list[m.Result]:
-    for question in questions:
-        _require_content(question)
-    given = [checked_tags(each.given, service.store.settings.sources) for each in questions]
+    service: Service, to_tag: Sequence[m.DocumentToTag], asked: m.SuggestRequest | m.BatchRequest
+) -> list[m.SuggestResult]:
+    for each in to_tag:
+        require_content(each)
+    given = [checked_tags(each.given, service.store.settings.sources) for each in to_tag]
     notice = (await service.model.tagger()).notice
-    inputs = await service.inputs.read(questions)
-    documents: list[Document] = [
-        replace(input.document, tags=tags) for input, tags in zip(inputs, given, strict=True)
-    ]
+    read = await service.contents.read(to_tag)
+    if isinstance(asked, m.SuggestRequest):
+        require_readable(read[0])
+    documents = [replace(each.document, tags=tags) for each, tags in zip(read, given, strict=True)]
     options = Options(asked.k, asked.model, asked.known_only, asked.explain)
     answers = await service.suggest(documents, options)
     return [
-        m.Result(each.url, each.title, tags, each.text if asked.explain else None, problem, notice)
-        for (each, problem), tags in zip(inputs, answers, strict=True)
+        m.SuggestResult(
+            url=document.url and redacted(document.url),
+            title=document.title,
+            tags=tags,
+            text=document.text if asked.explain else None,
+            problem=problem,
+            notice=notice,
+        )
+        for (document, problem), tags in zip(read, answers, strict=True)
     ]
 
 
-def _require_content(content: m.Content) -> None:
-    if not any(
-        part.strip() for part in (content.url or "", content.title, content.text, content.html)
-    ):
-        raise UsageError("Describe the document with `text`, `html`, `url` or `title`.")
+def _feedback_message(feedback: Feedback) -> m.Feedback:
+    named = feedback.document
+    message = m.Feedback(
+        accept=list(feedback.accept), reject=list(feedback.reject), clear=list(feedback.clear)
+    )
+    if isinstance(named, Document):
+        url = None if has_secret(named.url) else named.url
+        return replace(message, url=url, title=named.title, text=named.text, private=named.private)
+    return replace(message, id=named)
 
 
-OPERATIONS = [
-    Operation("POST", "/api/suggest", suggest),
-    Operation("POST", "/api/suggest-batch", suggest_batch),
-    Operation("POST", "/api/feedback", feedback),
-    Operation("POST", "/api/feedback-batch", feedback_batch),
-    Operation("GET", "/api/health", health, public=True),
-    Operation("GET", "/api/status", status),
-    Operation("GET", "/api/tags", tags),
-    Operation("GET", "/api/queue", queue),
-    Operation("POST", "/api/command", command),
+ENDPOINTS = [
+    Endpoint("POST", "/api/suggest", suggest),
+    Endpoint("POST", "/api/suggest-batch", suggest_batch),
+    Endpoint("POST", "/api/feedback", feedback),
+    Endpoint("POST", "/api/feedback-batch", feedback_batch),
+    Endpoint("GET", "/api/health", health, public=True),
+    Endpoint("GET", "/api/status", status),
+    Endpoint("POST", "/api/command", command),
 ]

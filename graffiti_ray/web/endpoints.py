@@ -8,6 +8,7 @@ from aiohttp import web
 from msgspec import json
 
 from graffiti_ray.web.replies import (
+    FILE_TYPE,
     PROBLEM_TYPE,
     ProblemDetails,
     json_reply,
@@ -19,7 +20,7 @@ from graffiti_ray.web.service import SERVICE
 API_VERSION = "1"
 
 
-class Operation:
+class Endpoint:
     def __init__(
         self, method: str, path: str, handler: Callable[..., Awaitable[Any]], public: bool = False
     ) -> None:
@@ -27,6 +28,8 @@ class Operation:
         self.method, self.path, self.handler, self.public = method, path, handler, public
         hints = get_type_hints(handler)
         self.takes, self.gives = hints.get("request"), hints["return"]
+        if self.gives is web.Response:  # a file
+            self.gives = None
 
     async def handle(self, request: web.Request) -> web.Response:
         arguments = []
@@ -34,11 +37,12 @@ class Operation:
             arguments.append(read_json(request, self.takes))
         elif self.takes:
             arguments.append(read_fields(dict(request.query), self.takes))
-        return json_reply(await self.handler(request.app[SERVICE], *arguments))
+        answer = await self.handler(request.app[SERVICE], *arguments)
+        return json_reply(answer) if self.gives else answer
 
 
-def describe(operations: Sequence[Operation]) -> dict[str, Any]:
-    kinds = [ProblemDetails, *(kind for op in operations for kind in (op.takes, op.gives) if kind)]
+def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
+    kinds = [ProblemDetails, *(kind for e in endpoints for kind in (e.takes, e.gives) if kind)]
     references, schemas = json.schema_components(kinds, ref_template="#/components/schemas/{name}")
     schema_of = dict(zip(kinds, references, strict=True))
 
@@ -46,25 +50,26 @@ def describe(operations: Sequence[Operation]) -> dict[str, Any]:
         return {"content": {media_type: {"schema": schema_of[kind]}}}
 
     paths = {}
-    for operation in operations:
-        summary, _, details = (inspect.getdoc(operation.handler) or "").partition("\n\n")
+    for endpoint in endpoints:
+        summary, _, details = (inspect.getdoc(endpoint.handler) or "").partition("\n\n")
+        answer = content(endpoint.gives) if endpoint.gives else {"content": {FILE_TYPE: {}}}
         entry: dict[str, Any] = {
-            "operationId": operation.handler.__name__,
+            "operationId": endpoint.handler.__name__,
             "summary": summary,
             "description": details or summary,
             "responses": {
-                "200": {"description": "Done.", **content(operation.gives)},
+                "200": {"description": "Done.", **answer},
                 "default": {"description": "Refused.", **content(ProblemDetails, PROBLEM_TYPE)},
             },
         }
-        if operation.takes and operation.method == "POST":
-            entry["requestBody"] = {"required": True, **content(operation.takes)}
-        elif operation.takes:
-            fields = schemas[operation.takes.__name__]["properties"]
+        if endpoint.takes and endpoint.method == "POST":
+            entry["requestBody"] = {"required": True, **content(endpoint.takes)}
+        elif endpoint.takes:
+            fields = schemas[endpoint.takes.__name__]["properties"]
             entry["parameters"] = [
                 {"name": name, "in": "query", "schema": schema} for name, schema in fields.items()
             ]
-        paths[operation.path] = {operation.method.lower(): entry}
+        paths[endpoint.path] = {endpoint.method.lower(): entry}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Graffiti", "version": API_VERSION},

@@ -50,7 +50,7 @@ class Gate:
             return await handler(request)
         if request.method == "OPTIONS" and access.invited_origin(request, settings):
             return web.Response(status=204, headers=PREFLIGHT_HEADERS)
-        access.check_token(request, settings)
+        access.check_client(request, settings)
         if len(self._held) >= settings.max_requests:
             raise overloaded("requests")
         self._held[id(request)] = 0

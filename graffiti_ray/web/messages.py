@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 
 from graffiti_ray.models.suggestion import MODEL_NAMES, Suggestion
+from graffiti_ray.operations.feedback import TagState
 
 MAX_BATCH = 1000
 MAX_K = 1000
@@ -25,15 +26,16 @@ class Content(Struct, forbid_unknown_fields=True, omit_defaults=True):
     title: str = ""
     text: str = ""
     html: str = ""
+    private: bool = False  # then it is stored as private, and may get private documents' tags
 
 
-class Question(Content):
+class DocumentToTag(Content):
     """A document to tag. `given` holds the tags that it has, which the suggestions complete."""
 
     given: list[str] = []
 
 
-class SuggestRequest(Question):
+class SuggestRequest(DocumentToTag):
     """A document to tag, as `text`, `html` or `url`. Without `k`, the few tags worth seeing."""
 
     k: Count | None = None
@@ -43,14 +45,14 @@ class SuggestRequest(Question):
 
 
 class BatchRequest(Struct, forbid_unknown_fields=True):
-    documents: Annotated[list[Question], Meta(max_length=MAX_BATCH)]
+    documents: Annotated[list[DocumentToTag], Meta(max_length=MAX_BATCH)]
     k: Count | None = None
     model: ModelName | None = None
     known_only: bool = False
     explain: bool = False
 
 
-class Result(Struct, omit_defaults=True):
+class SuggestResult(Struct, omit_defaults=True):
     """Tags, best first. With `explain`, `text` is what the mentions' offsets count in."""
 
     url: str | None
@@ -62,7 +64,7 @@ class Result(Struct, omit_defaults=True):
 
 
 class BatchResult(Struct):
-    results: list[Result]
+    results: list[SuggestResult]
 
 
 class Feedback(Content):
@@ -72,7 +74,6 @@ class Feedback(Content):
     """
 
     id: DocumentId | None = None
-    private: bool = False
     accept: list[str] = []
     reject: list[str] = []
     clear: list[str] = []
@@ -83,10 +84,15 @@ class FeedbackBatch(Struct, forbid_unknown_fields=True):
 
 
 class Receipt(Struct):
-    """The document's tags now, and the feedback that would undo this one."""
+    """The document's tags now, and the feedback that would undo this one.
+
+    `stored` is false if it was stored only for decisions, and none is left.
+    """
 
     id: int
     tags: list[str]
+    labels: list[TagState]
+    stored: bool
     undo: Feedback
 
 
@@ -97,46 +103,3 @@ class Receipts(Struct):
 class Health(Struct):
     ok: bool
     model: int | None  # the published version
-
-
-class TagCount(Struct):
-    tag: str
-    documents: int
-
-
-class TagList(Struct):
-    """Commonest first."""
-
-    tags: list[TagCount]
-
-
-class QueueRequest(Struct, forbid_unknown_fields=True):
-    kind: Literal["untagged", "doubtful", "confident"] = "untagged"
-    after: DocumentId | None = None
-
-
-class HeldTag(Struct):
-    """A tag that a document has. `doubtful` when the model does not expect it there."""
-
-    tag: str
-    doubtful: bool = False
-
-
-class QueueItem(Struct):
-    id: int
-    url: str | None
-    name: str
-    title: str
-    date: str | None
-    text: str
-    held: list[HeldTag]
-    tags: list[Suggestion]
-
-
-class QueuePage(Struct):
-    """Ask again with `after` until it is null: a page may be empty while the search goes on."""
-
-    items: list[QueueItem]
-    after: int | None
-    searched: int
-    total: int

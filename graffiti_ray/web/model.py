@@ -57,6 +57,10 @@ class ServedModel:
             raise self._fault.with_traceback(None)
         return self._tagger
 
+    async def tagger_if_any(self) -> Tagger | None:
+        await self.refresh()
+        return self._tagger
+
     async def refresh(self) -> None:
         """Take up a newly published model. One that cannot be read leaves the last in service."""
         if self._published_stamp() == self._stamp:

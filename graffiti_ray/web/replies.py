@@ -1,16 +1,20 @@
 """JSON in and out, and refusals in the form of RFC 9457, which Annif's clients also read."""
 
 from codecs import BOM_UTF8
+from collections.abc import Container
 from http import HTTPStatus
-from typing import Any
+from typing import Any, BinaryIO
+from urllib.parse import quote
 
 import msgspec
 from aiohttp import web
 
 from graffiti_ray.errors import GraffitiError, NoModelError, UsageError
 from graffiti_ray.operations.feedback import UnknownDocumentError
+from graffiti_ray.urls import without_secrets
 
 PROBLEM_TYPE = "application/problem+json"
+FILE_TYPE = "application/octet-stream"
 BODY = web.RequestKey("body", bytes)  # put there by the gate
 
 
@@ -52,14 +56,14 @@ def as_refusal(error: Exception, request: web.Request) -> Refusal | None:
             return Refusal(405, f"This path takes {allowed}.", {"Allow": allowed})
         case web.HTTPException():
             return Refusal(
-                error.status, f"{request.raw_path} is not served: see /api/openapi.json."
+                error.status, f"{request.rel_url.raw_path} is not served: see /api/openapi.json."
             )
     return None
 
 
 def problem_reply(refusal: Refusal) -> web.Response:
     # A sentence may quote a header or path whose bytes were no text.
-    detail = str(refusal).encode(errors="replace").decode()
+    detail = without_secrets(str(refusal)).encode(errors="replace").decode()
     problem = ProblemDetails(
         "about:blank", HTTPStatus(refusal.status).phrase, refusal.status, detail
     )
@@ -73,6 +77,12 @@ def problem_reply(refusal: Refusal) -> web.Response:
 
 def json_reply(value: object) -> web.Response:
     return web.Response(body=msgspec.json.encode(value), content_type="application/json")
+
+
+def file_reply(file: BinaryIO, name: str) -> web.Response:
+    """A download, after which the file is closed."""
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return web.Response(body=file, content_type=FILE_TYPE, headers=headers)
 
 
 def read_body(request: web.Request, content_type: str) -> bytes:
@@ -89,9 +99,19 @@ def read_json(request: web.Request, kind: Any) -> Any:
         raise UsageError(f"Correct the request's JSON: {error}.") from error
 
 
-def read_fields(fields: dict[str, str], kind: Any) -> Any:
-    """The fields of a query string or a form."""
+def read_fields(fields: dict[str, str], kind: Any, numbers: Container[str] = ()) -> Any:
+    """The fields of a query string or a form. Those in `numbers` may be spelt `.5` or `+3`."""
+    fields = {
+        name: _as_json_number(value) if name in numbers else value for name, value in fields.items()
+    }
     try:
         return msgspec.convert(fields, kind, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise UsageError(f"Correct the request's parameters: {error}.") from error
+
+
+def _as_json_number(text: str) -> str:
+    try:
+        return str(float(text))
+    except ValueError:
+        return text

@@ -5,24 +5,27 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
+from contextlib import suppress
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
+from msgspec.structs import replace
 
 from graffiti_ray.errors import GraffitiError
+from graffiti_ray.progress import Notify
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.serve import ServeSettings
 from graffiti_ray.store.layout import Store
-from graffiti_ray.web import annif, page
-from graffiti_ray.web.access import check_exposure
-from graffiti_ray.web.api import OPERATIONS
-from graffiti_ray.web.catching_up import catch_up
+from graffiti_ray.web import annif, api, apply_api, page, review_api, topics_api
+from graffiti_ray.web.access import check_exposure, kept_token
+from graffiti_ray.web.auto_training import train_when_due
 from graffiti_ray.web.endpoints import describe
 from graffiti_ray.web.gate import Gate
+from graffiti_ray.web.peers import tells_peer_users
 from graffiti_ray.web.replies import json_reply
 from graffiti_ray.web.service import SERVICE, Service
 
+ENDPOINTS = [*api.ENDPOINTS, *review_api.ENDPOINTS, *topics_api.ENDPOINTS, *apply_api.ENDPOINTS]
 OPENAPI_PATH = "/api/openapi.json"
 BACKLOG = 1024
 SHUTDOWN_SECONDS = 5
@@ -34,19 +37,21 @@ def run_server(
     store: Store,
     settings: ServeSettings,
     fetching: FetchSettings | None,
-    notify: Callable[[str], None],
+    notify: Notify,
 ) -> None:
     check_exposure(settings)
+    if settings.token is None and not tells_peer_users():
+        settings = replace(settings, token=kept_token(store, notify))
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     sys.setswitchinterval(SWITCH_SECONDS)
     asyncio.run(_serve(Service(store, settings, fetching, notify)))
 
 
 def make_app(service: Service) -> web.Application:
-    public = {*page.FILES, OPENAPI_PATH, *(op.path for op in OPERATIONS if op.public)}
+    public = {*page.FILES, OPENAPI_PATH, *(each.path for each in ENDPOINTS if each.public)}
     app = web.Application(middlewares=[Gate(service.settings, public).middleware])
     app[SERVICE] = service
-    app.add_routes(web.route(op.method, op.path, op.handle) for op in OPERATIONS)
+    app.add_routes(web.route(each.method, each.path, each.handle) for each in ENDPOINTS)
     app.add_routes([web.get(OPENAPI_PATH, _send_description), *annif.routes])
     app.add_routes(web.get(path, page.send_file) for path in page.FILES)
     return app
@@ -58,7 +63,7 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
 
 
 async def _send_description(request: web.Request) -> web.Response:
-    return json_reply(describe(OPERATIONS))
+    return json_reply(describe(ENDPOINTS))
 
 
 async def _serve(service: Service) -> None:
@@ -73,14 +78,22 @@ async def _serve(service: Service) -> None:
         f"Serving the review page and the APIs at {await _listen(runner, service.settings)}"
     )
     chores = [
-        asyncio.create_task(service.model.refresh()),
-        asyncio.create_task(catch_up(service.store, service.commands, service.settings.catch_up_s)),
+        asyncio.create_task(_warm_up(service)),
+        asyncio.create_task(
+            train_when_due(service.store, service.commands, service.settings.catch_up_s)
+        ),
     ]
     await stopping.wait()
-    await asyncio.gather(runner.cleanup(), service.commands.close())
     for chore in chores:
         chore.cancel()
-    await service.inputs.close()
+    await runner.cleanup()
+    await service.close()
+
+
+async def _warm_up(service: Service) -> None:
+    await service.model.tagger_if_any()
+    with suppress(GraffitiError):  # the request that needs it will say why
+        await service.read(service.index.counts)
 
 
 async def _listen(runner: web.AppRunner, settings: ServeSettings) -> str:

@@ -8,57 +8,57 @@ from typing import TypeVar
 from aiohttp import web
 
 from graffiti_ray.document import Document
+from graffiti_ray.operations.document_index import DocumentIndex
+from graffiti_ray.progress import Notify
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.serve import ServeSettings
-from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.queries import document_query
-from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.web.commands import Commands
-from graffiti_ray.web.inputs import Inputs
+from graffiti_ray.web.contents import ContentReader
 from graffiti_ray.web.model import Options, ServedModel, Suggestions
-from graffiti_ray.web.store_cache import Collection
+from graffiti_ray.web.summary_cache import SummaryCache
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
 class Service:
     def __init__(
-        self,
-        store: Store,
-        settings: ServeSettings,
-        fetching: FetchSettings | None,
-        notify: Callable[[str], None],
+        self, store: Store, settings: ServeSettings, fetching: FetchSettings | None, notify: Notify
     ) -> None:
         self.store = store
         self.settings = settings
         self.notify = notify
         self.model = ServedModel(store, notify)
-        self.collection = Collection(store)
-        self.inputs = Inputs(store, fetching)
+        self.index = DocumentIndex(store)
+        self.summary = SummaryCache(store)
+        self.contents = ContentReader(store, fetching)
         self.commands = Commands(store, notify)
+        # Apart, so that no kind of work waits for a slower kind.
         self._writer = ThreadPoolExecutor(1, "writer")
-        self._searchers = ThreadPoolExecutor(2, "searcher")
+        self._readers = ThreadPoolExecutor(3, "reader")
+        self._long_jobs = ThreadPoolExecutor(2, "long job")
 
     async def suggest(self, documents: Sequence[Document], options: Options) -> Suggestions:
         """The documents' own tags count as given."""
         with self.store.documents.reading() as view:
-            book = self.collection.book(view)
+            book = self.index.book(view)
             queries = [document_query(view, each, book, tuple(each.tags)) for each in documents]
         return await self.model.suggest(queries, options)
 
-    async def write(self, change: Callable[[Edit, TagBook], Result]) -> Result:
-        """All of the change is on disk on return, or none of it."""
+    async def write(self, job: Callable[[], Value]) -> Value:
+        return await asyncio.get_running_loop().run_in_executor(self._writer, job)
 
-        def commit() -> Result:
-            with self.store.documents.editing() as edit:
-                return change(edit, edit.book())
+    async def read(self, job: Callable[[], Value]) -> Value:
+        """For work that takes a moment."""
+        return await asyncio.get_running_loop().run_in_executor(self._readers, job)
 
-        return await asyncio.get_running_loop().run_in_executor(self._writer, commit)
+    async def go_through(self, job: Callable[[], Value]) -> Value:
+        """For work on every document."""
+        return await asyncio.get_running_loop().run_in_executor(self._long_jobs, job)
 
-    async def search(self, job: Callable[[], Result]) -> Result:
-        """For work that grows with the collection."""
-        return await asyncio.get_running_loop().run_in_executor(self._searchers, job)
+    async def close(self) -> None:
+        await asyncio.gather(self.commands.close(), self.contents.close())
 
 
 SERVICE = web.AppKey("service", Service)

@@ -1,7 +1,6 @@
 """The real server as a process, on a store that was trained without Ray."""
 
 import re
-import time
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -9,14 +8,14 @@ import requests
 from msgspec import convert
 
 from graffiti_ray.document import Document
-from graffiti_ray.identity import url_key
-from graffiti_ray.store import published
+from graffiti_ray.store.layout import Store
+from graffiti_ray.system.trainer import local_trainer
 from tests.support.cli import launch, wait_for
-from tests.support.corpus import build_corpus, train_tagger
 from tests.support.filled_store import filled_store
 
 NO_TRAINING = "[system]\nauto_train = false\n"
 BREAD = "Knead the sourdough, let the dough rise with yeast, and bake the loaf in a hot oven."
+BREAD_PAGE = f"<title>Weekend</title><script>telescope comet</script><main><p>{BREAD}</p></main>"
 
 
 def as_documents(records):
@@ -29,23 +28,19 @@ def trained_store(path, records, uris=None):
     if uris:
         with store.documents.editing_book() as book:
             book.concepts = {uri: label for label, uri in uris.items()}
-    publish_model(store, records, uris)
+    train(store)
     return store
 
 
-def publish_model(store, records, uris=None):
-    folder, corpus = published.new_model_folder(store), build_corpus(records, uris)
-    corpus.keys = [url_key(key) for key in corpus.keys]
-    train_tagger(corpus, folder)
-    with store.documents.reading() as view:
-        fingerprint = published.model_fingerprint(store, view.fingerprint())
-    last = published.read_published(store)
-    tagged = sum(bool(record.get("tags")) for record in records)
-    counts = len(records), len(records), tagged, len(corpus.tags)
-    version = last.version + 1 if last else 1
-    published.publish(
-        store, folder, published.Published(version, fingerprint, *counts, time.time())
-    )
+def train(store):
+    local_trainer(store, processes=1).train()
+
+
+def stored_tags(path):
+    """The tags that each document teaches, by the last step of its URL or else by its text."""
+    with Store(path).documents.reading() as view:
+        documents = [view.document(record) for record in view.records()]
+    return {(d.url or "").rpartition("/")[2] or d.text: sorted(d.tags) for d in documents}
 
 
 class Server(SimpleNamespace):

@@ -1,9 +1,12 @@
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support.browser import LocalServer
 from tests.support.cli import posts
-from tests.support.serving import serving, trained_store
+from tests.support.serving import BREAD_PAGE, serving, trained_store
 
 HOSTILE = '<img src=x onerror="document.title=`broken`">'
 
@@ -56,3 +59,47 @@ def reader(trained, tmp_path_factory):
 def server(store_path):
     with serving(store_path, "--no-fetch") as server:
         yield server
+
+
+@pytest.fixture
+def serve(caplog):
+    """Starts servers in this process, which is quicker."""
+    servers = []
+
+    def start(path, **options):
+        servers.append(LocalServer(path, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+    assert [r.getMessage() for r in caplog.get_records("call") if r.exc_info] == []
+
+
+@pytest.fixture
+def local(serve, store_path):
+    return serve(store_path)
+
+
+@pytest.fixture
+def site():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            if self.path == "/slow":
+                server.release.wait()
+            self.send_response(200 if self.path.startswith(("/bread", "/slow")) else 404)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(BREAD_PAGE.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.release = [], threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        yield server
+        server.release.set()
+        server.shutdown()

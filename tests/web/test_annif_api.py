@@ -32,13 +32,29 @@ def test_the_client_lists_projects_and_suggests(reader):
     assert named == [(None, "astronomy"), ("b", "baking")]
 
 
+def test_numbers_may_be_spelt_as_people_type_them(reader):
+    def results(**limits):
+        form = {"text": BREAD, **limits}
+        return reader.send("POST", "/v1/projects/graffiti/suggest", data=form).json()["results"]
+
+    assert len(results(threshold="0.5")) == 1
+    for spelt in (".5", "+.5", "5e-1", "00.50", " 0.5"):
+        assert results(threshold=spelt) == results(threshold="0.5")
+    assert len(results(limit="02", threshold="0.")) == 2
+
+
 def test_errors_are_annifs(reader):
     client = client_of(reader)
     with pytest.raises(ValueError, match="Project 'nope' not found"):
         client.suggest("nope", BREAD)
     with pytest.raises(requests.HTTPError, match="400"):
         client.suggest_batch("graffiti", [{"text": "a"}] * 33)
-    for form in ({"limit": 1}, {"text": "a", "limit": -1}, {"text": "a", "language": "xx"}):
+    for form in (
+        {"limit": 1},
+        {"text": "a", "limit": -1},
+        {"text": "a", "language": "xx"},
+        {"text": "a", "threshold": "nan"},
+    ):
         assert refusal(reader.send("POST", "/v1/projects/graffiti/suggest", data=form))[0] == 400
 
 
@@ -59,10 +75,13 @@ def test_learning_stores_tags_and_a_clients_own_uri_comes_back(server):
 def test_a_vocabularys_uris_come_back_behind_a_token_and_a_project_id(tmp_path):
     uris = {tag: f"http://example.org/Concept#{tag.upper()}" for tag in TOPICS}
     store = trained_store(tmp_path / "store", posts(60), uris)
+    with store.documents.editing_book() as book:
+        book.notations[uris["baking"]] = "641.8"
     settings = f'{NO_TRAINING}[serve]\nproject_id = "yso-en"\ntoken = "0123456789abcdef"\n'
     with serving(store.path, settings=settings) as server:
         client = client_of(server, "annif:0123456789abcdef@")
-        assert client.suggest("yso-en", BREAD)[0]["uri"] == uris["baking"]
+        best = client.suggest("yso-en", BREAD)[0]
+        assert (best["uri"], best["notation"]) == (uris["baking"], "641.8")
         client.learn("yso-en", [{"text": "Learn this", "subjects": [{"uri": uris["python"]}]}])
         assert tags_of(server, "Learn this") == [[uris["python"]]]
         with pytest.raises(requests.HTTPError, match="401"):

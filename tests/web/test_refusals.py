@@ -160,4 +160,24 @@ def test_schemathesis_finds_no_fault_in_the_own_api(server, tmp_path):
     command += ["--phases", "coverage,fuzzing", "--suppress-health-check", "all"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 8" in done.stdout
+    assert "Tested: 21" in done.stdout
+
+
+def test_a_tag_with_countless_attributes_is_refused(reader):
+    html = f"<p {' '.join(f'data-{number}=1' for number in range(50_000))}>text</p>"
+    for path, more in (("suggest", {}), ("review", {}), ("feedback", {"accept": ["a"]})):
+        status, detail = refusal(reader.send("POST", f"/api/{path}", json={"html": html, **more}))
+        assert (status, "attributes" in detail) == (400, True)
+    assert reader.get("/api/health")["ok"]
+
+
+def test_applying_reaches_only_the_stores_own_sources(reader, tmp_path):
+    (tmp_path / "post.md").write_text(f"---\ntitle: Bread\n---\n{BREAD}\n")
+    for path, body in (
+        ("diff", {"source": str(tmp_path)}),
+        ("apply", {"source": str(tmp_path / "post.md"), "digest": ""}),
+        ("tagged-copy", {"target": str(tmp_path / "post.md")}),
+        ("undo-apply", {"run": 1}),
+    ):
+        assert refusal(reader.send("POST", f"/api/{path}", json=body))[0] == 400
+    assert "tags" not in (tmp_path / "post.md").read_text()

@@ -1,40 +1,15 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 
 import psutil
 import pytest
 
 from graffiti_ray import Tagger
+from graffiti_ray.operations.tags import merge_tags
 from graffiti_ray.store.layout import Store, create_store
 from tests.support.cli import posts, wait_for
-from tests.support.serving import BREAD, publish_model, refusal, serving
-
-PAGE = f"<title>Weekend</title><script>telescope comet</script><main><p>{BREAD}</p></main>"
-
-
-@pytest.fixture
-def site():
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append(self.path)
-            if self.path == "/slow":
-                server.release.wait()
-            self.send_response(200 if self.path in ("/bread", "/slow") else 404)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            self.wfile.write(PAGE.encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.release = [], threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        yield server
-        server.release.set()
-        server.shutdown()
+from tests.support.serving import BREAD, BREAD_PAGE, refusal, serving, train
 
 
 def test_the_server_says_what_the_tagger_says(reader):
@@ -46,7 +21,7 @@ def test_the_server_says_what_the_tagger_says(reader):
 
 
 def test_html_is_read_as_its_article(reader):
-    result = reader.post("/api/suggest", html=PAGE, explain=True)
+    result = reader.post("/api/suggest", html=BREAD_PAGE, explain=True)
     assert (result["title"], result["text"]) == ("Weekend", BREAD)
     assert result["tags"][0]["tag"] == "baking"
 
@@ -121,12 +96,9 @@ def test_new_models_are_picked_up_with_no_dropped_request(server):
     with ThreadPoolExecutor() as pool:
         askers = [pool.submit(keep_asking) for _ in range(2)]
         try:
-            for name in ("bread", "loaves", "bakery"):
-                renamed = [
-                    post | {"tags": [tag.replace("baking", name) for tag in post["tags"]]}
-                    for post in posts(60)
-                ]
-                publish_model(store, renamed)
+            for old, name in pairwise(["baking", "bread", "loaves", "bakery"]):
+                merge_tags(store, [old], name)
+                train(store)
                 assert server.suggested(text=BREAD)[0] == name
         finally:
             done.set()

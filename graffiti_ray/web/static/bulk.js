@@ -2,43 +2,72 @@
 
 import { get } from "./api.js";
 import { save, settled } from "./decisions.js";
-import { byId, counted, fill, h, number, percent, toast } from "./dom.js";
+import { h } from "./dom.js";
+import { addTyped } from "./hand.js";
+import { button, dialog, fault } from "./parts.js";
+import { load, state, toast, update } from "./state.js";
+import { counted, number, percent } from "./words.js";
 
 const SAMPLE = 5;
-const dialog = byId("bulk");
-const level = byId("bulk-level");
-let search;
+const close = () => update(state, { bulk: null });
 
-level.oninput = draw;
-byId("bulk-cancel").onclick = () => dialog.close();
-level.onkeydown = (event) => {
-  if (event.key !== "Enter") return;
-  event.preventDefault();
-  byId("bulk-accept").click();
-};
-
-export async function acceptInBulk(reload) {
-  const mine = (search = { items: [], searched: 0, total: 0, more: true });
-  dialog.returnValue = "";
-  dialog.onclose = () => dialog.returnValue === "accept" && accept(reload);
-  draw();
-  dialog.showModal();
-  try {
+/** `accepted` is called when the queue has changed. */
+export function openBulk(accepted) {
+  const bulk = { items: [], searched: 0, total: 0, more: true, level: 85, accepted };
+  addTyped();
+  update(state, { bulk });
+  load(bulk, async () => {
     await settled();
-    for (let cursor = {}; mine.more && mine === search && dialog.open; ) {
-      const { items, after, searched, total } = await get("queue", { kind: "confident", ...cursor });
-      Object.assign(mine, { items: mine.items.concat(items), searched, total, more: after !== null });
-      cursor = { after };
-      draw();
+    while (bulk.more && bulk === state.bulk) {
+      const { items, after, searched, total } = await get("queue", { kind: "confident", after: bulk.after });
+      update(bulk, { items: bulk.items.concat(items), after, searched, total, more: after !== null });
     }
-  } catch (error) {
-    fill(byId("bulk-summary"), error.message);
-  }
+  });
+}
+
+export function bulkDialog() {
+  const { bulk } = state;
+  const items = chosen();
+  const pairs = items.flatMap((item) => item.tags.map((tag) => ({ item, ...tag })));
+  const weakest = pairs.sort((one, other) => one.score - other.score).slice(0, SAMPLE);
+  const progress = bulk.total ? `Looked through ${number(bulk.searched)} of ${counted(bulk.total, "document")}…` : "Looking…";
+  const summary = bulk.more ? progress : [h("strong", {}, `${amount(items)}.`), pairs.length > 0 && " The least sure:"];
+  const ready = !bulk.more && items.length > 0;
+  const slider = h("input", {
+    id: "bulk-level",
+    type: "range",
+    min: 50,
+    max: 99,
+    autofocus: true,
+    value: String(bulk.level),
+    oninput: ({ target }) => update(bulk, { level: target.valueAsNumber }),
+    onkeydown: ({ key }) => key === "Enter" && ready && accept(),
+  });
+  return dialog(
+    "bulk",
+    "Accept in bulk",
+    close,
+    h("label", { for: "bulk-level" }, "In all untagged documents, accept each tag that scores at least ", h("output", {}, `${bulk.level}%`)),
+    slider,
+    fault(bulk.fault) || h("p", { id: "bulk-summary", role: "status" }, summary),
+    h("ul", { class: "sample" }, weakest.map(sampleLine)),
+    h(
+      "div",
+      { class: "row end" },
+      button({ onclick: close }, "Cancel"),
+      button({ id: "bulk-accept", class: "primary", disabled: !ready, onclick: accept }, "Accept"),
+    ),
+  );
+}
+
+function sampleLine({ item, tag, score }) {
+  return h("li", {}, h("span", {}, item.title || item.name), h("bdi", {}, tag), h("span", { class: "quiet" }, percent(score)));
 }
 
 function chosen() {
-  const sure = (item) => ({ ...item, tags: item.tags.filter((tag) => tag.score * 100 >= level.valueAsNumber) });
-  return search.items.map(sure).filter((item) => item.tags.length);
+  const { items, level } = state.bulk;
+  const sure = (item) => ({ ...item, tags: item.tags.filter((tag) => tag.score * 100 >= level) });
+  return items.map(sure).filter((item) => item.tags.length);
 }
 
 function amount(items) {
@@ -46,29 +75,10 @@ function amount(items) {
   return `${counted(tags, "tag")} for ${counted(items.length, "document")}`;
 }
 
-function draw() {
+function accept() {
   const items = chosen();
-  const pairs = items.flatMap((item) => item.tags.map((tag) => ({ item, ...tag })));
-  const weakest = pairs.sort((one, other) => one.score - other.score).slice(0, SAMPLE);
-  const progress = !search.total ? "Looking…" : `Looked through ${number(search.searched)} of ${counted(search.total, "document")}…`;
-  fill(byId("bulk-percent"), `${level.value}%`);
-  fill(
-    byId("bulk-summary"),
-    search.more ? progress : [h("strong", {}, `${amount(items)}.`), pairs.length > 0 && " The least sure:"],
-  );
-  fill(
-    byId("bulk-sample"),
-    weakest.map(({ item, tag, score }) =>
-      h("li", {}, h("span", {}, item.title || item.name), h("bdi", {}, tag), h("span", { class: "quiet" }, percent(score))),
-    ),
-  );
-  byId("bulk-accept").disabled = search.more || !items.length;
-}
-
-function accept(reload) {
-  const items = chosen();
-  const feedback = items.map((item) => ({ id: item.id, accept: item.tags.map(({ tag }) => tag) }));
   toast("Saving…");
-  save(feedback, `accepted ${amount(items)}`, { revert: reload });
-  reload();
+  save(items.map((item) => ({ key: item.id, accept: item.tags.map(({ tag }) => tag) })), `accepted ${amount(items)}`);
+  state.bulk.accepted();
+  close();
 }

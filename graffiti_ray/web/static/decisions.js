@@ -1,67 +1,88 @@
 // Saving decisions in the order they were made, and taking them back.
 
 import { post } from "./api.js";
-import { banner, byId, toast } from "./dom.js";
+import { noteChange } from "./overview.js";
+import { remember, state, toast, update } from "./state.js";
 
 const BATCH = 500;
-const history = [];
 let sending = Promise.resolve();
 let unsent = 0;
 
-addEventListener("beforeunload", (event) => unsent && event.preventDefault());
-
 /** Resolves when all that was decided so far has been answered. */
 export const settled = () => sending;
+export const isSaving = () => unsent > 0;
 
-/**
- * The page shows a decision at once. `revert` puts it back as it was if saving fails or the
- * decision is undone, and `reveal` brings what was undone into view.
- */
-export function save(feedback, label, { revert, reveal }) {
-  const step = { label, revert, reveal, undoing: [] };
-  history.push(step);
+/** `entry` is `{key, accept, reject, clear}`. It shows at once, and until the server answers. */
+export function decide(entry, label) {
+  update(state, { pending: [...state.pending, entry] });
+  return save([entry], label, () => update(state, { pending: state.pending.filter((other) => other !== entry) }));
+}
+
+/** One step, however many documents. */
+export function save(entries, label, answered = () => {}) {
+  const step = { label, keys: entries.map((entry) => entry.key), undoing: [] };
+  update(state, { history: [...state.history, step] });
   return inTurn(async () => {
     try {
-      for (let start = 0; start < feedback.length; start += BATCH) {
-        const { results } = await post("feedback-batch", { documents: feedback.slice(start, start + BATCH) });
-        step.undoing.push(...results.map((receipt) => receipt.undo));
+      for (let start = 0; start < entries.length; start += BATCH) {
+        step.undoing.push(...(await send(entries.slice(start, start + BATCH))));
       }
       toast(`Saved: ${label}`);
     } catch (error) {
-      if (!step.undoing.length) history.splice(history.indexOf(step), 1);
-      revert();
+      if (!step.undoing.length) forgetSteps((other) => other === step);
       throw new Error(`${step.undoing.length ? "Only partly" : "Not"} saved: ${label}. ${error.message}`);
+    } finally {
+      answered();
     }
   });
 }
 
-export function undo() {
-  const latest = history.findLast((step) => !step.leaving);
-  if (!latest) return toast("Nothing to undo");
-  latest.leaving = true;
-  return inTurn(async () => {
-    if (!history.includes(latest)) return; // it was never saved
-    latest.leaving = false;
-    while (latest.undoing.length) {
-      await post("feedback-batch", { documents: latest.undoing.slice(0, BATCH) });
-      latest.undoing.splice(0, BATCH);
+/** `reveal` is given the keys of the documents that changed back. */
+export function undo(reveal) {
+  const step = state.history.findLast((step) => !step.leaving);
+  if (!step) return toast("Nothing to undo");
+  step.leaving = true;
+  inTurn(async () => {
+    if (!state.history.includes(step)) return; // it was never saved
+    try {
+      while (step.undoing.length) {
+        await send(step.undoing.slice(0, BATCH));
+        step.undoing.splice(0, BATCH);
+      }
+    } catch (error) {
+      step.leaving = false;
+      if (error.status === 404) forgetSteps((other) => other === step);
+      throw new Error(`Not undone: ${step.label}. ${error.message}`);
     }
-    history.splice(history.indexOf(latest), 1);
-    latest.revert();
-    latest.reveal?.();
-    toast(`Undone: ${latest.label}`);
+    forgetSteps((other) => other === step);
+    toast(`Undone: ${step.label}`);
+    reveal?.(step.keys);
+  });
+}
+
+export function forgetSteps(matches) {
+  update(state, { history: state.history.filter((step) => !matches(step)) });
+}
+
+/** Gives the entries that would undo these. */
+async function send(entries) {
+  const documents = entries.map(({ key, ...tags }) => ({ ...(state.documents.get(key)?.content ?? { id: key }), ...tags }));
+  const { results } = await post("feedback-batch", { documents });
+  noteChange();
+  return results.map(({ id, labels, stored, undo: { accept, reject, clear, ...content } }, index) => {
+    const { key } = entries[index];
+    for (const each of [key, id]) remember(each, { labels, stored });
+    // It left the store with its last decision, and the next one must bring it back.
+    if (!stored) remember(key, { content: state.documents.get(key).content ?? content });
+    return { key, accept, reject, clear };
   });
 }
 
 function inTurn(job) {
-  if (!unsent++) banner();
-  byId("undo").disabled = false;
+  if (!unsent++) update(state, { banner: "" });
   sending = sending
     .then(job)
-    .catch((error) => banner(error.message))
-    .finally(() => {
-      unsent--;
-      byId("undo").disabled = !history.length;
-    });
+    .catch((error) => update(state, { banner: error.message }))
+    .finally(() => unsent--);
   return sending;
 }

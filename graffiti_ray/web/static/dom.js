@@ -1,45 +1,61 @@
-// Building the page. Strings always become text nodes, never markup.
+// Describing the page, and bringing it in line. Strings always become text, never markup.
 
-const TOAST_MS = 4000;
-let toastTimer;
+const PROPERTIES = new Set(["value", "checked"]);
+const NOT_ATTRIBUTES = new Set(["key", "mounted", "updated"]);
+const drawn = new WeakMap();
 
 export const byId = (id) => document.getElementById(id);
 
-export function h(name, attributes = {}, ...children) {
-  const element = document.createElement(name);
-  for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(key, value);
+/**
+ * Describes an element. One with another `key` is another element. `mounted` is called with
+ * it when it is new, and `updated` after each drawing.
+ */
+export const h = (name, attributes = {}, ...children) => ({ name, attributes, children });
+
+/** Changes only what differs, so that focus, selection and scrolling stay. */
+export function draw(parent, children) {
+  const afterwards = [];
+  drawChildren(parent, children, afterwards);
+  for (const callback of afterwards) callback();
+}
+
+function drawChildren(parent, children, afterwards) {
+  let node = parent.firstChild;
+  for (const child of [children].flat(Infinity)) {
+    // An absent child keeps its place as empty text, or its siblings would shift.
+    const current = child?.name ? drawElement(node, child, afterwards) : drawText(node, child || "");
+    if (!node) parent.append(current);
+    else if (current !== node) node.replaceWith(current);
+    node = current.nextSibling;
   }
-  return fill(element, ...children);
+  while (node?.nextSibling) node.nextSibling.remove();
+  node?.remove();
 }
 
-/** Replaces the children. Lists are flattened, and false, null and "" left out. */
-export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+function drawText(node, text) {
+  if (!(node instanceof Text)) return new Text(text);
+  if (node.data !== text) node.data = text;
+  return node;
+}
+
+function drawElement(node, { name, attributes, children }, afterwards) {
+  const kept = node?.localName === name && drawn.get(node)?.key === attributes.key;
+  const element = kept ? node : document.createElement(name);
+  const before = drawn.get(element) ?? {};
+  drawn.set(element, attributes);
+  drawChildren(element, children, afterwards);
+  for (const key of Object.keys({ ...before, ...attributes })) {
+    const value = attributes[key];
+    // A handler that returned false would cancel its event.
+    if (key.startsWith("on")) element[key] = value && ((event) => void value(event));
+    else if (PROPERTIES.has(key)) {
+      if (element[key] !== value) element[key] = value ?? null;
+    } else if (value !== before[key] && !NOT_ATTRIBUTES.has(key)) {
+      if (value === false || value == null) element.removeAttribute(key);
+      else element.setAttribute(key, value);
+    }
+  }
+  if (!kept && attributes.mounted) afterwards.push(() => attributes.mounted(element));
+  if (attributes.updated) afterwards.push(() => attributes.updated(element));
   return element;
-}
-
-export const number = (value) => value.toLocaleString("en");
-export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const percent = (score) => `${Math.round(score * 100)}%`;
-export const fold = (tag) => tag.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
-export const isWebUrl = (text) => /^https?:\/\/\S+$/i.test(text ?? "");
-
-/** A stored URL may be `javascript:` or a path, so only web addresses become links. */
-export function link(url, text) {
-  if (!isWebUrl(url)) return h("span", {}, text);
-  return h("a", { href: url, target: "_blank", rel: "noreferrer" }, text);
-}
-
-export function toast(message) {
-  const box = fill(byId("toast"), message);
-  box.classList.add("shown");
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.classList.remove("shown"), TOAST_MS);
-}
-
-/** Stays until it is replaced, or cleared with no message. */
-export function banner(message) {
-  fill(byId("banner"), message).hidden = !message;
 }

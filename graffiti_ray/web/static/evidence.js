@@ -1,6 +1,7 @@
-// Marking in a text why a tag was suggested.
+// Showing why a tag was suggested.
 
 import { h } from "./dom.js";
+import { link } from "./parts.js";
 
 const TERM = "term";
 const MENTION = "mention";
@@ -27,6 +28,20 @@ export function marked(text, field, explanation) {
     start = end;
   }
   return nodes;
+}
+
+export function reasons(row) {
+  if (row?.doubtful) return h("p", {}, `The model usually recognises “${row.tag}”, and sees no sign of it here.`);
+  const { terms = [], mentions = [], similar = [] } = row?.explanation ?? {};
+  const found = [
+    mentions.length && h("p", {}, h("mark", { class: MENTION }, "Named"), " in the document"),
+    terms.length && h("p", { class: "terms" }, terms.map((term) => h("mark", { class: TERM }, term))),
+    similar.length && [
+      h("h3", {}, "Similar documents with this tag"),
+      h("ul", {}, similar.map((other) => h("li", {}, link(other.url, other.title || other.url || "Untitled")))),
+    ],
+  ].filter(Boolean);
+  return found.length > 0 && [h("h2", {}, "Why ", h("bdi", {}, row.tag)), found];
 }
 
 function pattern(term) {

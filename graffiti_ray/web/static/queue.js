@@ -1,132 +1,169 @@
-// The queue of documents to review.
+// The queues of documents to review.
 
 import { get } from "./api.js";
-import { acceptInBulk } from "./bulk.js";
-import { Card, toEntry } from "./card.js";
-import { loadTags } from "./completion.js";
+import { bulkDialog, openBulk } from "./bulk.js";
+import { card, cardAction } from "./card.js";
 import { settled, undo } from "./decisions.js";
-import { banner, byId, counted, fill, h, number } from "./dom.js";
+import { h } from "./dom.js";
+import { emptyStore, nextStep, nextStepStrip } from "./guidance.js";
+import { isDecided, takeInHand } from "./hand.js";
+import { button, buttonLink, fault, key, message, waiting } from "./parts.js";
+import { isDecision, labelsOf, load, remember, state, update } from "./state.js";
+import { counted, number } from "./words.js";
 
 const AHEAD = 10; // documents kept ready beyond the one on show
-const list = byId("queue-list");
-const card = new Card(byId("queue-card"), {
-  changed: (entry) => entry.line && drawLine(entry),
-  reveal: (entry) => queue.entries.includes(entry) ? go(queue.entries.indexOf(entry)) : reload(),
-  finished: () => go(queue.at + 1),
-});
-let queue = { entries: [] };
-
-byId("next").onclick = () => go(queue.at + 1);
-byId("previous").onclick = () => go(queue.at - 1);
-byId("undo").onclick = undo;
-byId("bulk-button").onclick = () => acceptInBulk(reload);
-list.parentElement.onscroll = ({ target }) => {
-  if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) load(queue.entries.length + 1);
+const STEPS = { j: 1, arrowright: 1, k: -1, arrowleft: -1 };
+const NOTHING = {
+  untagged: "Every document has a tag",
+  written: "Every tag that Graffiti wrote is reviewed",
+  doubtful: "No document looks mis-tagged",
 };
 
 export const queueView = (kind) => ({
-  element: byId("queue-view"),
-  enter: () => kind !== queue.kind && start(kind),
-  press(event) {
-    const step = { j: 1, arrowright: 1, k: -1, arrowleft: -1 }[event.key.toLowerCase()];
-    if (step) go(queue.at + step);
-    else if (event.key.toLowerCase() === "b" && kind === "untagged") acceptInBulk(reload);
-    else return card.press(event);
-    return true;
+  enter: () => (state.queue?.kind === kind && state.queue.ids.length ? go(state.queue.at) : start(kind)),
+  resume,
+  reveal,
+  draw,
+  action(event) {
+    const name = event.key.toLowerCase();
+    if (name in STEPS) return () => step(STEPS[name]);
+    return name === "b" && kind === "untagged" ? () => openBulk(restart) : cardAction(event, next);
   },
 });
 
-export function reload() {
-  if (queue.kind) start(queue.kind);
-}
-
 function start(kind) {
-  queue = { kind, entries: [], at: 0, wanted: 0, more: true, searched: 0, total: 0 };
-  byId("bulk-button").hidden = kind !== "untagged";
-  fill(list);
+  // `left` counts the documents that the server has not looked at yet.
+  update(state, { queue: { kind, ids: [], at: 0, wanted: 0, more: true, left: 0, total: 0 } });
   go(0);
 }
 
+const restart = () => state.queue?.kind === state.route.name && start(state.queue.kind);
+const next = () => step(1);
+
+function step(by) {
+  if (state.hand?.deferred.length) state.hand.deferred.push(() => step(by));
+  else go(state.queue.at + by);
+}
+
 function go(index) {
-  queue.at = Math.max(0, Math.min(index, queue.entries.length));
-  draw();
-  scrollTo(0, 0);
-  byId("queue-card").scrollTo(0, 0);
-  load(queue.at + AHEAD);
+  const { queue } = state;
+  update(queue, { at: Math.max(0, Math.min(index, queue.ids.length)) });
+  takeInHand(queue.ids[queue.at]);
+  loadUpTo(queue.at + AHEAD);
 }
 
-async function load(wanted) {
-  const mine = queue;
-  mine.wanted = Math.max(mine.wanted, wanted);
-  if (mine.loading) return;
-  mine.loading = true;
-  try {
+function reveal(keys) {
+  const index = keys.length === 1 ? state.queue.ids.indexOf(keys[0]) : -1;
+  if (index < 0) restart();
+  else go(index);
+}
+
+/** An empty queue fills by itself when documents or a model come. */
+function resume() {
+  const { queue } = state;
+  if (!queue.ids.length && !queue.more && queue.basis !== basis(queue)) restart();
+  else loadUpTo(queue.wanted);
+}
+
+const basis = ({ kind }) => `${state.overview?.states[kind]} ${state.overview?.model}`;
+
+function loadUpTo(wanted) {
+  const { queue } = state;
+  queue.wanted = Math.max(queue.wanted, wanted);
+  const isWanted = () => queue === state.queue && queue.more && queue.ids.length < queue.wanted;
+  if (!isWanted()) return;
+  load(queue, async () => {
     await settled();
-    while (mine === queue && mine.more && mine.entries.length < mine.wanted) {
-      const page = await get("queue", { kind: mine.kind, ...mine.cursor });
-      if (mine !== queue) return;
-      const { searched, total, after } = page;
-      Object.assign(mine, { searched, total, more: after !== null, cursor: { after } });
-      page.items.forEach(append);
-      if (card.entry) drawPosition();
-      else draw();
-      loadTags();
+    while (isWanted()) {
+      const { revision } = state;
+      queue.basis = basis(queue);
+      const { items, after, searched, total } = await get("queue", { kind: queue.kind, after: queue.after }).catch(startOver);
+      // A decision that was made meanwhile is newer than this answer.
+      for (const item of items) remember(item.id, { ...item, revision, ...(revision !== state.revision && labelsKept(item.id)) });
+      const ids = [...queue.ids, ...items.map((item) => item.id)];
+      update(queue, { ids, after, total, left: total - searched, more: after !== null });
+      if (queue === state.queue && queue.kind === state.route.name) takeInHand(ids[queue.at]);
     }
-  } catch (error) {
-    banner(error.message);
-  } finally {
-    mine.loading = false;
-  }
+  });
 }
 
-function append(item) {
-  const entry = toEntry(item, { id: item.id });
-  const index = queue.entries.push(entry) - 1;
-  entry.line = h("button", { type: "button", tabindex: -1, onclick: () => go(index) });
-  drawLine(entry);
-  list.append(h("li", {}, entry.line));
+function labelsKept(id) {
+  const { labels } = state.documents.get(id) ?? {};
+  return labels && { labels };
 }
 
-function drawLine({ line, rows, title, text, name }) {
-  const decided = rows.some((row) => row.decision);
-  const shown = rows.filter((row) => (decided ? row.decision : row.doubtful || row.verdict === "yes"));
-  line.classList.toggle("decided", decided);
-  fill(
-    line,
-    h("span", { class: "title" }, title || text.slice(0, 100) || name),
-    h("span", { class: "hint" }, shown.map((row) => h("bdi", { class: row.decision ?? (row.doubtful && "doubt") }, row.tag))),
-  );
+/** A restarted server may not know where the queue left off. */
+function startOver(error) {
+  if (error.status === 404) restart();
+  throw error;
 }
 
 function draw() {
-  const entry = queue.entries[queue.at];
-  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  entry?.line.setAttribute("aria-current", "true");
-  entry?.line.scrollIntoView({ block: "nearest" });
-  if (entry) card.show(entry);
-  else card.showMessage(ending());
-  drawPosition();
+  const { queue, hand, history } = state;
+  const loadMore = ({ target }) => target.scrollTop + 2 * target.clientHeight > target.scrollHeight && loadUpTo(queue.ids.length + 1);
+  return h(
+    "section",
+    { id: "queue-view", class: queue.ids.length ? "queue" : "queue bare" },
+    h("aside", { onscroll: loadMore }, h("ol", { id: "queue-list", "aria-label": "Queue" }, queue.ids.map(line))),
+    h("div", { id: "queue-card", key: hand?.key, mounted: () => scrollTo(0, 0) }, hand ? [nextStepStrip(), card(next)] : ending()),
+    h(
+      "footer",
+      { class: "bar" },
+      button({ id: "previous", disabled: !queue.at, onclick: () => step(-1) }, "Back ", key("K")),
+      button({ id: "next", disabled: !hand, onclick: next }, "Next ", key("J")),
+      button({ id: "undo", disabled: !history.length, onclick: () => undo(reveal) }, "Undo ", key("U")),
+      h("span", { id: "position", class: "quiet" }, hand && position()),
+      queue.kind === "untagged" &&
+        button({ id: "bulk-button", disabled: !state.overview.model || !queue.ids.length, onclick: () => openBulk(restart) }, "Accept in bulk ", key("B")),
+    ),
+    state.bulk && bulkDialog(),
+  );
 }
 
-function drawPosition() {
-  const { at, entries, kind, more, total } = queue;
-  const size = kind === "untagged" && more ? number(total) : `${number(entries.length)}${more ? "+" : ""}`;
-  fill(byId("position"), at < entries.length && `${number(at + 1)} of ${size}`);
-  byId("previous").disabled = at === 0;
-  byId("next").disabled = at >= entries.length;
+function line(id, index) {
+  const { title, text, name, tags, held } = state.documents.get(id);
+  const labels = [...labelsOf(id).values()];
+  const decided = labels.filter(isDecision);
+  const hints = decided.length
+    ? decided
+    : [
+        ...held.filter((tag) => tag.doubtful).map(({ tag }) => ({ tag, state: "doubted" })),
+        ...labels.filter((label) => label.state === "written"),
+        ...tags.filter(({ tag, verdict }) => verdict === "yes" && !labels.some((label) => label.tag === tag)),
+      ];
+  const current = index === state.queue.at;
+  const marker = current && h("i", { mounted: (element) => element.parentElement.scrollIntoView({ block: "nearest" }) });
+  return h(
+    "li",
+    {},
+    button(
+      { tabindex: -1, class: decided.length > 0 && "decided", "aria-current": current && "true", onclick: () => go(index) },
+      h("span", { class: "title" }, title || text.slice(0, 100) || name),
+      h("span", { class: "hint" }, hints.map((hint) => h("bdi", { class: hint.state }, hint.tag))),
+    ),
+    marker,
+  );
+}
+
+/** Decided documents keep their places, so the size holds still. */
+function position() {
+  const { at, ids, kind, more, left } = state.queue;
+  const size = kind === "doubtful" ? `${number(ids.length)}${more ? "+" : ""}` : number(ids.length + left);
+  return `${number(at + 1)} of ${size}`;
 }
 
 function ending() {
-  const { entries, kind, more, searched, total } = queue;
+  const { ids, kind, more, left, total } = state.queue;
   if (more) {
-    return h("p", {}, total ? `Looked through ${number(searched)} of ${counted(total, "document")}…` : "Loading…");
+    const progress = total ? `Looked through ${number(total - left)} of ${counted(total, "document")}…` : "Loading…";
+    return h("div", { class: "empty" }, fault(state.queue.fault) || waiting(progress));
   }
-  const decided = entries.filter((entry) => entry.rows.some((row) => row.decision)).length;
-  const nothing = kind === "untagged" ? "Every document has a tag" : "No document looks mis-tagged";
-  return [
-    h("h1", {}, entries.length ? "That was the last one" : nothing),
-    entries.length > 0 && h("p", {}, `You decided on ${number(decided)} of ${counted(entries.length, "document")}.`),
-    h("p", {}, h("code", {}, "graffiti apply"), " writes accepted tags back to your files or app."),
-    h("button", { type: "button", onclick: reload }, "Look again"),
-  ];
+  const again = button({ onclick: restart }, "Look again");
+  const apply = buttonLink("#apply", "See what to write back", "primary");
+  if (ids.length) {
+    return message("That was the last one", `You decided on ${number(ids.filter(isDecided).length)} of ${counted(ids.length, "document")}.`, apply, again);
+  }
+  if (!state.overview.documents) return emptyStore();
+  if (nextStep()) return message(...nextStep());
+  return message(NOTHING[kind], "Your files and apps change only when you apply the tags.", apply, again);
 }

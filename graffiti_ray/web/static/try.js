@@ -1,69 +1,108 @@
-// Suggestions for any text or URL, and the bookmarklet that brings a page here.
+// Suggestions for any text or URL.
 
 import { post } from "./api.js";
-import { Card, toEntry } from "./card.js";
-import { byId, h, isWebUrl, toast } from "./dom.js";
+import { BOOKMARKLET, unpack } from "./bookmarklet.js";
+import { card, cardAction } from "./card.js";
+import { settled, undo } from "./decisions.js";
+import { h } from "./dom.js";
+import { nextStepStrip } from "./guidance.js";
+import { takeInHand } from "./hand.js";
+import { button, fault, key, quiet, waiting } from "./parts.js";
+import { load, remember, state, toast, update } from "./state.js";
+import { isWebUrl } from "./words.js";
 
-const SHOWN_TAGS = 6;
-const card = new Card(byId("try-card"));
-const box = byId("try-text");
-let latest;
-
-/** Runs inside the page that the user is reading, so it works behind a sign-in too. */
-function bookmarklet(address) {
-  const main = document.querySelector("main") || document.querySelector("article") || document.body;
-  const text = (String(getSelection()) || main.innerText).slice(0, 20000);
-  const page = new URLSearchParams({ url: location.href, title: document.title, text });
-  open(`${address}#try?${page}`, "_blank", "noopener");
-}
-
-const call = `(${bookmarklet})(${JSON.stringify(location.origin + location.pathname)})`;
-byId("bookmarklet").href = `javascript:${encodeURIComponent(call)}`;
-byId("bookmarklet").onclick = (event) => {
-  event.preventDefault();
-  toast("Drag it to your bookmarks bar, then click it on any page");
-};
-
-byId("try-form").onsubmit = (event) => {
-  event.preventDefault();
-  const typed = box.value.trim();
-  document.activeElement.blur();
-  ask(isWebUrl(typed) ? { url: typed } : { text: typed });
-};
-box.onkeydown = (event) => {
-  const submits = event.ctrlKey || event.metaKey || isWebUrl(box.value.trim());
-  if (event.key === "Escape") box.blur();
-  if (event.key !== "Enter" || !submits) return;
-  event.preventDefault();
-  byId("try-form").requestSubmit();
-};
-
-async function ask(content) {
-  latest = content;
-  card.showMessage(h("p", {}, content.text ? "Reading…" : "Fetching…"));
-  try {
-    const result = await post("suggest", { ...content, k: SHOWN_TAGS, explain: true });
-    if (latest !== content) return;
-    const { url, title, text } = result;
-    // What the bookmarklet or a paste brought may come from behind a sign-in.
-    card.show(toEntry(result, { url, title, text, private: Boolean(content.text) }));
-    if (result.notice) toast(result.notice);
-  } catch (error) {
-    if (latest === content) card.showMessage(h("p", { class: "fault" }, error.message));
-  }
-}
+let tried = 0;
 
 export const tryView = {
-  element: byId("try-view"),
-  press: (event) => card.press(event),
   enter(query) {
-    const { url, title, text } = Object.fromEntries(query);
+    const { url, title, text, html, selection } = Object.fromEntries(query);
     if (url || text) {
-      box.value = url ?? text;
+      update(state, { trial: { typed: url ?? text } });
       history.replaceState(null, "", "#try");
     }
     // Any site can link here, so a link alone never makes the server fetch anything.
-    if (text) ask({ url, title, text });
-    else if (!card.entry) box.focus();
+    if (text || html) ask({ url, title, text, selection }, html);
+    else takeInHand(state.trial.key);
   },
+  action: (event) => cardAction(event),
+  draw,
 };
+
+function submit() {
+  const typed = state.trial.typed.trim();
+  if (!typed) return toast("Paste a text or an address first");
+  document.activeElement.blur();
+  ask(isWebUrl(typed) ? { url: typed } : { text: typed });
+}
+
+function ask(asked, packedHtml) {
+  const trial = { typed: state.trial.typed, fetching: !asked.text && !packedHtml };
+  takeInHand();
+  update(state, { trial });
+  load(trial, async () => {
+    await settled();
+    const { revision } = state;
+    const html = packedHtml && (await unpack(packedHtml).catch(() => Promise.reject(new Error("This link is damaged: click the bookmarklet again."))));
+    // What the bookmarklet or a paste brought may come from behind a sign-in.
+    const { item, page, notice } = await post("review", { ...asked, html, private: !trial.fetching }).catch(inPlainWords);
+    const stored = item.id !== null;
+    const key = stored && !asked.selection ? item.id : `tried ${++tried}`;
+    const content = stored ? { id: item.id } : { url: asked.url, title: item.title, text: page, private: !trial.fetching };
+    remember(key, { ...item, revision, stored, ...(key !== item.id && { content, selection: asked.selection }) });
+    update(trial, { key, notice });
+    if (trial === state.trial && state.route.name === "try") takeInHand(key);
+  });
+}
+
+function inPlainWords(error) {
+  if (error.status === 413) error.message = "That text is too long. Try a part of it.";
+  throw error;
+}
+
+function draw() {
+  const { trial, hand } = state;
+  const box = h("textarea", {
+    id: "try-text",
+    rows: 4,
+    placeholder: "Paste a text, or a page's address",
+    value: trial.typed,
+    mounted: (element) => !hand && !trial.loading && element.focus(),
+    oninput: ({ target }) => update(trial, { typed: target.value }),
+    onkeydown(event) {
+      if (event.key === "Escape") event.target.blur();
+      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || isWebUrl(trial.typed.trim()))) return;
+      event.preventDefault();
+      submit();
+    },
+  });
+  const drag = (event) => {
+    event.preventDefault();
+    toast("Drag it to your bookmarks bar, then click it on any page");
+  };
+  return h(
+    "section",
+    { id: "try-view", class: "sheet" },
+    h(
+      "div",
+      { class: "stack" },
+      h("label", { for: "try-text" }, h("h1", {}, "Try any text or URL")),
+      box,
+      h("div", { class: "row" }, button({ id: "try-button", class: "primary", onclick: submit }, "Suggest tags ", key("Ctrl ↵"))),
+    ),
+    nextStepStrip(),
+    h("div", { id: "try-card" }, hand ? [standing(), card()] : fault(trial.fault) || (trial.loading && waiting(trial.fetching ? "Fetching…" : "Reading…"))),
+    hand && trial.notice && quiet(trial.notice),
+    quiet("To tag the page that you are reading, drag ", h("a", { id: "bookmarklet", class: "button", href: BOOKMARKLET, onclick: drag }, "Tag with Graffiti"), " to your bookmarks bar."),
+  );
+}
+
+function standing() {
+  const { stored, selection } = state.documents.get(state.hand.key);
+  const selected = selection ? " The suggestions are for your selection, and decisions for the whole page." : "";
+  return h(
+    "div",
+    { class: "row standing" },
+    quiet(stored ? "This document is in your collection." : "Nothing is stored until you accept or reject a tag.", selected),
+    button({ id: "undo", disabled: !state.history.length, onclick: () => undo() }, "Undo ", key("U")),
+  );
+}

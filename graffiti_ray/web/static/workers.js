@@ -1,115 +1,115 @@
 // The live view of the system, and the master's commands.
 
-import { get, post } from "./api.js";
-import { banner, byId, counted, fill, h, number } from "./dom.js";
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { runCommand } from "./overview.js";
+import { button, fault, quiet, sentence, waiting } from "./parts.js";
+import { load, state, update } from "./state.js";
+import { counted, number } from "./words.js";
 
-const BUSY_MS = 1000;
-const CALM_MS = 5000;
-const view = byId("workers-view");
-const buttons = view.querySelectorAll("[data-command]");
-let timer;
-let modelWasMissing = false;
+const NO_FEEDS = "`graffiti follow` adds feeds for the workers to poll. Suggesting and reviewing need no workers.";
 
-export const workersView = { element: view, enter: poll, press: () => false };
+export const workersView = { enter: refresh, resume: refresh, draw, live: true };
 
-for (const button of buttons) {
-  button.onclick = () => {
-    button.disabled = true;
-    banner();
-    post("command", { command: button.dataset.command })
-      .catch((error) => banner(error.message))
-      .finally(poll);
-  };
+function refresh() {
+  return load(state.workers, async () => update(state.workers, { status: await get("status") }));
 }
 
-export async function poll() {
-  try {
-    if (!document.hidden) draw(await get("status"));
-  } catch {
-    fill(byId("model-state"), h("span", { class: "fault" }, "Not connected"));
+function draw() {
+  // Figures from a server that has gone would pass for live ones.
+  const status = state.connected && !state.workers.fault ? state.workers.status : null;
+  return h(
+    "section",
+    { id: "workers-view", class: "sheet" },
+    h(
+      "div",
+      { class: "row" },
+      h("h1", { id: "system-state" }, systemState(status)),
+      commandButton("start", "Start", status),
+      commandButton("stop", "Stop", status && isCrawling(status)),
+      commandButton("train", "Train", status),
+    ),
+    status ? details(status) : fault(state.workers.fault) || waiting("Loading…"),
+  );
+}
+
+/** A stop ends the following of tags, and leaves the system up. */
+function isCrawling({ system, followed, commands }) {
+  const lastRun = (name) => commands.find((command) => command.name === name)?.started ?? 0;
+  const going = followed.length ? followed.some((row) => row.state !== "stopped") : lastRun("stop") <= lastRun("start");
+  return system?.started && going;
+}
+
+function systemState(status) {
+  if (!status) return state.connected ? "Workers" : [light("bad"), "Not connected"];
+  const { system } = status;
+  if (!system) return [light(), "Not running"];
+  const running = !system.started ? "Running one command" : isCrawling(status) ? "Running" : "Stopped, and idle";
+  return [light(system.error ? "bad" : running !== "Stopped, and idle" && "on"), `${running} on ${counted(system.hosts.length, "host")}`];
+}
+
+function commandButton(name, label, possible) {
+  const { workers } = state;
+  const busy = workers.asking || workers.status?.commands.some((command) => command.name === name && command.state === "running");
+  async function onclick() {
+    update(workers, { asking: true });
+    await runCommand(name);
+    await refresh();
+    update(workers, { asking: false });
   }
-  clearTimeout(timer);
-  timer = setTimeout(poll, view.hidden ? CALM_MS : BUSY_MS);
+  return button({ class: name === "train" && "primary", disabled: !possible || busy, onclick }, label);
 }
 
-function draw(status) {
+function details(status) {
   const { system, model, commands } = status;
-  const busy = new Set(commands.filter(({ state }) => state === "running").map(({ name }) => name));
-  const training = Boolean(system?.training) || busy.has("train");
-  fill(byId("untagged-count"), status.untagged && number(status.untagged));
-  fill(byId("model-state"), modelState(status, training));
-  if (model && modelWasMissing) dispatchEvent(new Event("firstmodel"));
-  modelWasMissing = !model;
-  if (view.hidden) return;
-
-  for (const button of buttons) {
-    const name = button.dataset.command;
-    button.disabled = busy.has(name) || (name === "stop" && !system?.started);
-  }
-  const running = system?.started ? "Running" : "Running one command";
-  const state = system ? `${running} on ${counted(system.hosts.length, "host")}` : "Not running";
-  fill(byId("system-state"), light(system), state);
   const figures = {
-    Documents: status.documents,
-    Untagged: status.untagged,
-    Tags: status.tags,
-    ...(model && { "Model version": model.version }),
-    "Pages to fetch": (system ?? status).links,
-    "To tokenise": (system ?? status).pending,
+    Documents: number(status.documents),
+    Untagged: number(status.untagged),
+    Tags: number(status.tags),
+    ...(model && { "Model version": number(model.version) }),
+    "Pages to fetch": number((system ?? status).links),
+    "To tokenise": number((system ?? status).pending),
     ...(status.live_score !== null && { "Live score": score(status.live_score) }),
   };
-  const figure = ([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, number(value)));
-  fill(byId("figures"), Object.entries(figures).map(figure));
-  fill(
-    byId("commands"),
-    system?.error && h("p", { class: "fault" }, system.error),
-    system?.training && h("p", {}, `Training: ${system.training}…`),
-    commands.toSorted((one, other) => other.started - one.started).map(commandLine),
-  );
   const workers = (system?.workers ?? []).map(workerRow);
   const followed = status.followed.map(followedRow);
-  const hint = [h("code", {}, "graffiti follow"), " adds feeds for the workers to poll. Suggesting and reviewing need no workers."];
-  fill(
-    byId("workers"),
+  return [
+    h("dl", { id: "figures", class: "figures" }, Object.entries(figures).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
+    h(
+      "div",
+      { id: "commands", class: "stack" },
+      fault(system?.error),
+      system?.training && h("p", {}, `Training: ${system.training}…`),
+      commands.toSorted((one, other) => other.started - one.started).map(commandLine),
+    ),
     workers.length > 0 && table(["Worker", "Host", "Tags", "Tokenised", "Error"], workers),
-    followed.length > 0
-      ? table(["Followed", "State", "Worker", "Documents", "Queue", "Score", "Last error"], followed)
-      : h("p", { class: "quiet" }, hint),
-  );
-}
-
-function modelState({ model, model_current: current }, training) {
-  if (training) return "Training…";
-  if (!model) return h("a", { href: "#workers" }, "No model yet");
-  return current ? `Learnt from ${counted(model.tagged, "document")}` : "Changes not learnt yet";
+    followed.length > 0 ? table(["Followed", "State", "Worker", "Documents", "Queue", "Score", "Last error"], followed) : quiet(sentence(NO_FEEDS)),
+  ];
 }
 
 function commandLine({ name, state, started, message }) {
   const time = new Date(started * 1000).toLocaleTimeString();
-  return h(
-    "p",
-    { class: `command ${state === "failed" ? "fault" : ""}` },
-    h("code", {}, `graffiti ${name}`),
-    ` at ${time}: ${state}`,
-    message && h("samp", {}, message),
-  );
+  const attributes = { key: name, class: state === "failed" ? "command fault" : "command" };
+  return h("p", attributes, h("code", {}, `graffiti ${name}`), ` at ${time}: ${state}`, message && h("samp", {}, message));
 }
 
 const score = (value) => value?.toLocaleString("en", { signDisplay: "always", minimumFractionDigits: 2, maximumFractionDigits: 2 });
-const fault = (error) => error && h("span", { class: "fault" }, error);
-const light = (on) => h("span", { class: on ? "light on" : "light" });
+const error = (text) => text && h("span", { class: "fault" }, text);
+const light = (kind) => h("span", { class: `light ${kind || ""}` });
 
-function workerRow({ name, host, tags, tokenized, error }) {
-  return [[light(!error), name], host, Object.keys(tags).length, tokenized, fault(error)];
+function workerRow(row) {
+  return [[light(row.error ? "bad" : "on"), row.name], row.host, Object.keys(row.tags).length, row.tokenized, error(row.error)];
 }
 
 function followedRow(row) {
-  const state = [light(row.state === "crawling"), row.state];
-  return [row.tag, state, row.worker, row.documents, row.queue, score(row.score), fault(row.error)];
+  const failing = row.state === "crawling" && row.error?.startsWith("feed:");
+  const state = failing ? [light("bad"), "failing"] : [light(row.state === "crawling" && "on"), row.state];
+  return [h("bdi", {}, row.tag), state, row.worker, row.documents, row.queue, score(row.score), error(row.error)];
 }
 
+/** On a phone each row becomes a block, whose cells carry their headings. */
 function table(header, rows) {
-  const cell = (value) => h("td", {}, typeof value === "number" ? number(value) : value);
-  const head = h("tr", {}, header.map((name) => h("th", {}, name)));
-  return h("table", {}, head, rows.map((row) => h("tr", {}, row.map(cell))));
+  const cell = (value, column) => h("td", { "data-heading": header[column] }, typeof value === "number" ? number(value) : value);
+  const head = h("thead", {}, h("tr", {}, header.map((name) => h("th", { scope: "col" }, name))));
+  return h("table", {}, head, h("tbody", {}, rows.map((row) => h("tr", {}, row.map(cell)))));
 }

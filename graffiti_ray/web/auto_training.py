@@ -14,7 +14,7 @@ from graffiti_ray.web.commands import Commands
 LOOKS = 10  # in one quiet period
 
 
-async def catch_up(opened: Store, commands: Commands, quiet_s: float) -> None:
+async def train_when_due(opened: Store, commands: Commands, quiet_s: float) -> None:
     """Watches the store and not the requests, so feedback from before a crash counts too."""
     policy, failed_on = RetrainPolicy(time.monotonic()), None
     while True:
