@@ -15,7 +15,7 @@ from graffiti_ray.errors import GraffitiError
 from graffiti_ray.progress import Progress
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import ModelListing, Published, model_chunk, model_listing
-from graffiti_ray.system.retraining import RetrainPolicy, store_state
+from graffiti_ray.system.retraining import TrainingSchedule
 
 if TYPE_CHECKING:
     from actors.runtime.supervisor import Supervisor
@@ -36,7 +36,7 @@ class Master:
         self._starting = threading.Lock()
         self._running: Supervisor | None = None
         self._training = threading.Lock()
-        self._policy = RetrainPolicy(time.monotonic())
+        self._schedule = TrainingSchedule(time.monotonic())
         self._progress: dict[bool, tuple[str, float | None]] = {}  # of training, and of the rest
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -86,7 +86,7 @@ class Master:
             try:
                 published, failed = trainer.train(), False
             finally:
-                self._policy.note_training(started, time.monotonic(), failed=failed)
+                self._schedule.note_training(started, time.monotonic(), failed=failed)
             self._supervisor.training_error = None
             figures = published.version, published.documents, published.seconds
             self._log.info("model=%d documents=%d seconds=%.1f", *figures)
@@ -221,4 +221,4 @@ class Master:
             time.sleep(1)
 
     def _retraining_is_due(self, store: Store) -> bool:
-        return self._policy.is_due(time.monotonic(), *store_state(store), store.settings.system)
+        return self._schedule.is_due(time.monotonic(), store)

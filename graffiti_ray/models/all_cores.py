@@ -6,14 +6,13 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any
 
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.progress import Progress, silent
 
 _BATCH = 64
 _QUERIES_PER_PROCESS = 128  # at least, or forking costs more than it saves
@@ -26,7 +25,6 @@ def suggest_on_all_cores(
     queries: Sequence[Query],
     /,
     *,
-    progress: Progress = silent,
     processes: int | None = None,
     **options: Any,
 ) -> list[list[Suggestion]]:
@@ -37,15 +35,8 @@ def suggest_on_all_cores(
     """
     processes = min(processes or _cores(), len(queries) // _QUERIES_PER_PROCESS)
     if processes > 1 and _can_fork():
-        batches = _forked(model, queries, options, processes)
-    else:
-        starts = range(0, len(queries) or 1, 16 * _BATCH)
-        batches = (model.suggest_batch(queries[n : n + 16 * _BATCH], **options) for n in starts)
-    answers: list[list[Suggestion]] = []
-    for batch in batches:
-        answers += batch
-        progress("Suggesting", len(answers) / max(len(queries), 1))
-    return answers
+        return _forked(model, queries, options, processes)
+    return model.suggest_batch(queries, **options)
 
 
 def _cores() -> int:
@@ -59,7 +50,7 @@ def _can_fork() -> bool:
 
 def _forked(
     model: TagModel, queries: Sequence[Query], options: dict[str, Any], processes: int
-) -> Iterator[list[list[Suggestion]]]:
+) -> list[list[Suggestion]]:
     model.suggest_batch(queries[:1], **options)  # what this loads, the processes need not
     size = _BATCH * max(1, min(16, len(queries) // (8 * _BATCH * processes)))
     batches = [slice(start, start + size) for start in range(0, len(queries), size)]
@@ -69,7 +60,7 @@ def _forked(
         with warnings.catch_warnings():  # of other threads, whose locks no suggestion takes
             warnings.simplefilter("ignore", DeprecationWarning)
             answers = executor.map(_suggest, batches)
-        yield from answers
+        return [answer for batch in answers for answer in batch]
     except BrokenExecutor as error:
         raise GraffitiError("A tagging process died, most likely for lack of memory.") from error
     finally:

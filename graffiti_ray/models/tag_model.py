@@ -32,6 +32,7 @@ class TagModel:
     def __init__(self, files: ModelFiles, learnt: storage.Buffer = b"") -> None:
         self.files = files
         self._index = storage.unpack(Index, files.contents[INDEX])
+        self.settings = self._index.settings
         self._parts = Parts(files.parts, learnt)
         self._learning = Lock()
 
@@ -133,7 +134,7 @@ class TagModel:
     ) -> list[Suggestion]:
         if len(answers) == 1:
             return answers[0][1]
-        mixed = mix(answers, self._index.verdict_margin)[: k or MOST_SHOWN]
+        mixed = mix(answers, self.settings.verdict_margin)[: k or MOST_SHOWN]
         return mixed if k else mixed[: worth_showing([suggestion.score for suggestion in mixed])]
 
     def _recognised(self, suggestion: Suggestion) -> Suggestion:

@@ -9,9 +9,8 @@ from graffiti_ray.document import join_text
 from graffiti_ray.models.parts.dividing import SharedPiece
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.pools import Pool
-from graffiti_ray.models.suggestion import Example
 from graffiti_ray.store.documents import decode_record, unpack_text
-from graffiti_ray.store.labels import LEARNT
+from graffiti_ray.store.examples import record_example
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.shards import Shard
 from graffiti_ray.store.tag_book import TagBook
@@ -25,19 +24,6 @@ class Collated(Struct):
     ids: np.ndarray  # of the piece's documents
     fingerprints: np.ndarray
     lost: list[int]  # live documents that the shard did not have
-
-
-def record_example(record: Record, book: TagBook, text: str = "") -> Example:
-    labels = [label for label in book.labels(record).values() if book.is_topic(label.tag)]
-    return Example(
-        key=record.key,
-        text=text,
-        title=record.title,
-        url=record.url,
-        date=record.date,
-        tags=[label.tag for label in labels if label.state in LEARNT],
-        rejected=[label.tag for label in labels if label.state == "rejected"],
-    )
 
 
 def collate_shard(

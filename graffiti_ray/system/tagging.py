@@ -12,12 +12,11 @@ from graffiti_ray.models.all_cores import suggest_on_all_cores
 from graffiti_ray.models.parts.folder import ModelFiles
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.progress import Progress, silent
 from graffiti_ray.store.published import published_in
 
-_BATCH = 256
-_BATCHES_PER_CALL = 64  # so that the Master holds only so many texts at a time
-WORTH_THE_HOSTS = 4 * _BATCH  # queries
+_BATCH = 128
+_BATCHES_PER_CALL = 128  # so that the Master holds only so many texts at a time
+WORTH_THE_HOSTS = 1000  # queries
 
 
 class Tagging(Struct):
@@ -39,8 +38,6 @@ def suggest_on_hosts(
     model: TagModel,
     queries: Sequence[Query],
     /,
-    *,
-    progress: Progress = silent,
     **options: Any,
 ) -> list[list[Suggestion]]:
     """As `model.suggest_batch(queries, **options)`, for a model of the started system's store.
@@ -49,7 +46,7 @@ def suggest_on_hosts(
     """
     folder = model.files.folder
     if len(queries) < WORTH_THE_HOSTS or not (folder and (published := published_in(folder))):
-        return suggest_on_all_cores(model, queries, progress=progress, **options)
+        return suggest_on_all_cores(model, queries, **options)
     tagging = Tagging(published.version, folder, model.packed_learnt(), options)
     batches = [queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH)]
     answers: list[list[Suggestion]] = []
@@ -57,7 +54,6 @@ def suggest_on_hosts(
         some = batches[start : start + _BATCHES_PER_CALL]
         for batch, packed in zip(some, ask(tagging, list(map(pickle.dumps, some))), strict=True):
             answers += pickle.loads(packed) if packed else model.suggest_batch(batch, **options)
-        progress("Suggesting", len(answers) / len(queries))
     return answers
 
 

@@ -52,13 +52,9 @@ def model(store):
 
 
 def test_forked_processes_know_what_was_learnt(model):
-    shares = []
-    answers = suggest_on_all_cores(
-        model, QUERIES, k=3, processes=2, progress=lambda _, share: shares.append(share)
-    )
+    answers = suggest_on_all_cores(model, QUERIES, k=3, processes=2)
     assert answers == model.suggest_batch(QUERIES, k=3)
     assert "just-learnt" in [suggestion.tag for suggestion in answers[0]]
-    assert len(shares) > 2 and shares[-1] == 1
     assert suggest_on_all_cores(model, []) == []
     with pytest.raises(UsageError, match="oracle"):
         suggest_on_all_cores(model, QUERIES, model="oracle", processes=2)
@@ -78,7 +74,7 @@ def test_a_host_tags_with_its_copy_of_the_model(store, model, tmp_path, monkeypa
 
     answers = tagging.suggest_on_hosts(ask, model, QUERIES, k=3)
     assert answers == model.suggest_batch(QUERIES, k=3)
-    assert list(map(bool, answered)) == [head_has_it] * 2
+    assert list(map(bool, answered)) == [head_has_it] * 3
     assert head.largest_chunk == 10_000 * head_has_it
 
 

@@ -40,13 +40,11 @@ def find_communities(
     homes = _merge_by_vocabulary(uses)
     # A text with no URL must still find its community.
     while (communities := _classes(groups, group(homes)[1], len(dated))).max() > 0:
-        confused = confusion(communities)
-        np.fill_diagonal(confused, 0)
-        worst = confused.sum(axis=1).argmax()
-        if confused[worst].sum() <= _MOST_CONFUSED:
-            break
         homes = group(homes)[1]
-        homes[homes == worst] = confused[worst].argmax()
+        merged = _merge_the_confused(confusion(communities))[homes]
+        if (merged == homes).all():
+            break
+        homes = merged
     return communities
 
 
@@ -55,6 +53,16 @@ def _classes(groups: list[np.ndarray], numbers: Iterable[int], documents: int) -
     for rows, number in zip(groups, numbers, strict=True):
         classes[rows] = number
     return classes
+
+
+def _merge_the_confused(confused: np.ndarray) -> np.ndarray:
+    """Each community's home: itself, or the one that its texts are most often taken for."""
+    np.fill_diagonal(confused, 0)
+    homes, errors = np.arange(len(confused)), confused.sum(axis=1)
+    for number in np.argsort(-errors, kind="stable")[: np.count_nonzero(errors > _MOST_CONFUSED)]:
+        if np.count_nonzero(homes == number) == 1:  # one that has grown is judged again
+            homes[number] = homes[confused[number].argmax()]
+    return homes
 
 
 def _merge_by_vocabulary(uses: list[np.ndarray]) -> np.ndarray:

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, distinct, find, offsets_of
+from graffiti_ray.arrays import Rows, distinct, find, offsets_of, pair, unpair
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.text.lexicon import fold_word, hash_texts
@@ -41,19 +41,20 @@ class Features(Struct):
         kept[starts[:-1]] = True
         kept &= ~is_mark
         tagged = [
-            row << 32 | numbers[_TAG + fold_tag(tag)]
+            (row, numbers[_TAG + fold_tag(tag)])
             for row, tags in enumerate(piece.tags)
             for tag in tags
         ]
-        pairs = distinct(np.append(owners[kept] << 32 | names[kept], np.array(tagged, np.int64)))
+        of_tags = pair(*np.array(tagged, np.int64).reshape(-1, 2).T)
+        pairs = distinct(np.append(pair(owners[kept], names[kept]), of_tags))
         kinds = np.array([{SITE: HOST, _TAG: TAG}.get(name[0], WORD) for name in numbers], np.int8)
-        rows = Rows.of(pairs >> 32, pairs & 0xFFFFFFFF, np.ones(len(pairs)), len(piece))
+        rows = Rows.of(*unpair(pairs), np.ones(len(pairs)), len(piece))
         return cls(list(numbers), kinds, rows)
 
     def entries(self, kind: int) -> tuple[np.ndarray, np.ndarray]:
         """The document and the name of each feature of one kind."""
-        chosen = self.kinds[self.documents.columns] == kind
-        return self.documents.owners()[chosen], self.documents.columns[chosen]
+        chosen = self.documents.where(self.kinds[self.documents.columns] == kind)
+        return chosen.owners(), chosen.columns
 
     def hashes(self) -> tuple[np.ndarray, np.ndarray]:
         """Of the names, and of their stand-ins."""

@@ -9,6 +9,7 @@ from msgspec import Struct
 from graffiti_ray.errors import NoModelError, StoreError
 from graffiti_ray.models import storage
 from graffiti_ray.models.parts.router import Router
+from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.tokenizer import TOKENIZER_VERSION
 
 MODEL_FORMAT = 2
@@ -30,7 +31,7 @@ class Index(Struct):
     tags: list[str]  # sorted by their folded form
     uris: list[str] | None
     tagged: list[int]  # each part's tagged documents
-    verdict_margin: float
+    settings: ModelSettings
     router: Router | None  # none for a single part
 
 

@@ -1,6 +1,5 @@
 """Which part a document belongs to: first its community, then its share of that."""
 
-import math
 from functools import partial
 
 import numpy as np
@@ -10,21 +9,23 @@ from graffiti_ray.models.parts.classifier import (
     Clues,
     confusion,
     feature_table,
-    fit_likelihoods,
+    fit_weights,
+    softmax,
     weighted_sums,
 )
+from graffiti_ray.models.parts.communities import find_communities
 from graffiti_ray.models.parts.features import Features
-from graffiti_ray.models.parts.topic_cut import TopicCut
+from graffiti_ray.models.parts.topic_cut import TopicCut, fit_topic_cut
 from graffiti_ray.models.pieces import Piece
 
-_PRIOR_POWER = 0.5  # a small community should not lose its own documents to a large one
+_PRIOR_POWER = 0.2  # a small community should not lose its own documents to a large one
 
 
 class Router(Struct):
     """The parts are numbered community by community."""
 
     table: np.ndarray  # the features' hashes, sorted
-    likelihoods: np.ndarray  # (communities, features)
+    weights: np.ndarray  # (communities, features)
     priors: np.ndarray
     cuts: list[TopicCut | None]  # for each community; None if it is one part
 
@@ -35,14 +36,14 @@ class Router(Struct):
     def route(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
         """(documents, communities): its part in each, and how likely it is to be of each."""
         clues = Clues.of(Features.of(piece), self.table)
-        logits = weighted_sums(clues.rows, self.likelihoods) + self.priors
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        parts, first = np.zeros(odds.shape, np.int64), 0
+        logits = weighted_sums(clues.rows, self.weights) + self.priors
+        words = clues.words()
+        parts, first = np.zeros(logits.shape, np.int64), 0
         for community, cut in enumerate(self.cuts):
-            share = cut.affinities(clues.words(), piece.hashes).argmax(axis=1) if cut else 0
+            share = cut.affinities(words, piece.hashes).argmax(axis=1) if cut else 0
             parts[:, community] = first + share
             first += len(cut.offsets) if cut else 1
-        return parts, odds / odds.sum(axis=1, keepdims=True)
+        return parts, softmax(logits)
 
     def homes(self, piece: Piece) -> np.ndarray:
         parts, probabilities = self.route(piece)
@@ -55,29 +56,22 @@ def fit_router(sample: Piece, load: float, least: int) -> Router | None:
     Each document of the sample stands for `load` of a full part, and a community needs `least`
     of them.
     """
-    from graffiti_ray.models.parts.communities import find_communities
-
     features = Features.of(sample)
     table = feature_table(features)
     clues = Clues.of(features, table)
-    dated = np.array([bool(date) for date in sample.dates])
-    communities = find_communities(features, dated, least, partial(confusion, clues, table))
-    if communities.max() < 1 and load * len(sample) <= 1:
+    dated, words = np.array([bool(date) for date in sample.dates]), clues.words()
+    communities = find_communities(features, dated, least, partial(confusion, words, len(table)))
+    if communities.max() > 0:
+        weights = fit_weights(clues, table, communities)
+        priors = _PRIOR_POWER * np.log(np.bincount(communities[communities >= 0]))
+    elif load * len(sample) > 1:
+        weights, priors = np.zeros((1, len(table)), np.float16), np.zeros(1)
+    else:
         return None
-    if communities.max() < 1:
-        communities[:] = 0
-    priors = _PRIOR_POWER * np.log(np.bincount(communities[communities >= 0]))
-    # The documents that were in no group join one, and then count too.
-    logits = weighted_sums(clues.rows, fit_likelihoods(clues, table, communities)) + priors
-    communities = np.where(communities < 0, logits.argmax(axis=1), communities)
-    words, cuts = clues.words(), list[TopicCut | None]()
-    for community in range(len(priors)):
-        rows = np.flatnonzero(communities == community)
-        shares = min(math.ceil(load * len(rows)), len(rows) // 4)
-        if shares > 1:
-            held_out, fitted = rows[::3], np.delete(rows, slice(None, None, 3))
-            cut = TopicCut.fit(words.select(fitted), sample.hashes[fitted], len(table), shares)
-            cuts.append(cut.balanced(words.select(held_out), sample.hashes[held_out]))
-        else:
-            cuts.append(None)
-    return Router(table, fit_likelihoods(clues, table, communities), priors, cuts)
+    homes = (weighted_sums(clues.rows, weights) + priors).argmax(axis=1)
+    members = (np.flatnonzero(homes == community) for community in range(len(priors)))
+    cuts = [
+        fit_topic_cut(words.select(rows), sample.hashes[rows], len(table), load * len(rows))
+        for rows in members
+    ]
+    return Router(table, weights, priors, cuts)

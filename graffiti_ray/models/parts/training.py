@@ -55,7 +55,7 @@ def train_collection(
         (Path(draft) / PARTS).rename(folder / PARTS)
     tags = list(spellings.values())
     uris = None if rules.uris is None else [rules.uris[tag] for tag in tags]
-    index = Index(tags, uris, tagged, settings.verdict_margin, router)
+    index = Index(tags, uris, tagged, settings, router)
     storage.write(index, folder / INDEX)
     write_manifest(folder, len(shares))
     return index
