@@ -6,27 +6,30 @@ import typer
 
 from graffiti_ray.cli import common
 from graffiti_ray.cli.output import counted, say
-from graffiti_ray.errors import GraffitiError, UsageError
 
 
 def remove(
     names: Annotated[
-        list[str], typer.Argument(metavar="URL...", help="The documents' URLs or paths.")
+        list[str],
+        typer.Argument(
+            metavar="NAME...", help="Documents' URLs or paths, or whole folders, exports or apps."
+        ),
     ],
     store: common.StoreOption = None,
 ) -> None:
     """Take documents out of the store. Your own files stay as they are.
 
     \b
-    Example:
+    Examples:
       graffiti remove https://example.org/old-post
+      graffiti remove blog/drafts
     """
-    from graffiti_ray.store.intake import remove_documents
+    from graffiti_ray.operations import removing
 
-    with common.open_store(store).documents.editing() as edit:
-        try:
-            records = {record.id: record for record in map(edit.find, names)}
-        except UsageError as error:
-            raise GraffitiError(f"{error} Nothing was removed.") from error
-        remove_documents(edit, records.values(), edit.next_version())
-    say(f"Removed {counted(len(records), 'document')}. The next `graffiti train` unlearns them.")
+    removed = removing.remove(common.open_store(store), names)
+    say(f"Removed {counted(removed.documents, 'document')}.")
+    if removed.kept:
+        say(
+            f"Kept {counted(removed.kept, 'document')} that another copy or source also has."
+            " To take those out, remove that too, or name them one by one."
+        )

@@ -51,7 +51,9 @@ def add(
     Ray starts only for pages to fetch, or for more than a few documents. `will_train` has it
     start in the background for any; without `wait`, tokenising is left to whoever needs it.
     """
-    attached = nullcontext(system) if system else attach(store, None, notify, training=False)
+    attached = (
+        attach(store, None, notify, training=False) if system is None else nullcontext(system)
+    )
     with attached as system:
         adding = _Adding(store, sources, system, progress)
         adding.warm_up_above = 0 if will_train else FEW if wait else None
@@ -146,10 +148,3 @@ def _count_fetches(store: Store, sources: Sources, ids: list[int]) -> Counter[st
                     status, cause = record.fetch.status.capitalize(), record.fetch.cause
                     sources.name(f"{status} link {record.name}: {cause}")
     return statuses
-
-
-class Adding:
-    def __init__(self, store: Store, system: System, inputs: Sources, *, retry: bool) -> None:
-        added = add(store, inputs, system, retry=retry, will_train=True)
-        self.ids = added.ids
-        self.run = lambda: inputs.name(f"Added {added.outcomes['added']:,}")

@@ -1,18 +1,16 @@
 """The sources that a caller names: files, folders, apps, stdin, typed URLs and documents."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from graffiti_ray.crawl.addresses import Allowance, host_of
 from graffiti_ray.document import Concept, Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.net.addresses import Allowance, host_of
 from graffiti_ray.progress import Notify, silent
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.file import Settings, read_settings
@@ -64,15 +62,10 @@ class Sources:
         self,
         specs: Sequence[str | Document],
         settings: Settings,
-        options: SourceOptions | None = None,
-        as_added: FolderOptions | None = None,
-        notify: Notify = lambda message: print(message, file=sys.stderr),
-        no_fetch: bool = False,
-        **old: Any,
+        options: SourceOptions,
+        chosen: FolderOptions,
+        notify: Notify,
     ) -> None:
-        old["allow_hosts"] = old.get("allow_hosts") or ()
-        options = options or SourceOptions(**old, fetch=not no_fetch)
-        chosen = as_added or FolderOptions()
         self.fetch = options.fetch
         self.concepts: list[Concept] = []
         self.skipped: Counter[str] = Counter()  # by cause
@@ -186,7 +179,3 @@ def _tidied(documents: list[Document], settings: Settings) -> Iterator[Document 
     for number, document in enumerate(documents):
         copy = replace(document, extras=dict(document.extras))
         yield tidy(copy, f"document {number}", settings.sources)
-
-
-def as_added_at(store: Path | None) -> FolderOptions | None:
-    return remembered(Store(locate(store))) if is_store(locate(store)) else None

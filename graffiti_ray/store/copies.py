@@ -127,7 +127,9 @@ class CopyFinder:
         return votes >= SURE_VOTES or self._mostly_agree(folders)
 
     def _mostly_agree(self, folders: Folders) -> bool:
-        return 2 * self._votes[folders] > min(len(self._span(folder)) for folder in folders)
+        fewer, more = sorted(len(self._span(folder)) for folder in folders)
+        is_nested = is_inside(*folders) or is_inside(*reversed(folders))
+        return 2 * self._votes[folders] > min(fewer, more - fewer if is_nested else more)
 
     def _span(self, folder: str) -> range:
         """Where its files are in `_paths`. "0" sorts right after "/"."""

@@ -148,8 +148,10 @@ class Edit(View):
         self.delete("pointers", id)
         self.put("pending", id)
 
-    def reset_fingerprint(self, combined: int) -> None:
-        self._combined = combined
+    def reset_sums(self, combined_fingerprint: int) -> None:
+        self._combined = combined_fingerprint
+        self.txn.drop(self.tables["tag uses"], delete=False)
+        self._tag_uses = Counter(use for record in self.records() for use in record.tag_uses())
 
     def finish(self) -> None:
         for (tag, is_private), more in self._tag_uses.items():

@@ -23,14 +23,11 @@ def source_of(origin: Origin, document: Document) -> str:
         return bookmark_source(origin.name, id)
     if document.packed_path:
         return path_key(document.packed_path)
-    return label_source(origin, document.path)
-
-
-def label_source(origin: Origin, path: str | None) -> str:
-    """For a document that is the file at `path`, if any. An export only names that file."""
     if origin.kind in (FEED, ONCE):
         return origin.kind
-    return path_key(path) if path and is_inside(path, origin.name) else origin.name
+    # With a path elsewhere, it comes from an export, which only names that file.
+    is_the_file = document.path and is_inside(document.path, origin.name)
+    return path_key(document.path or "") if is_the_file else origin.name
 
 
 def put_documents(

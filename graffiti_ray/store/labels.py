@@ -56,14 +56,14 @@ def decide(readings: Mapping[str, Reading]) -> dict[str, Label]:
         return {fold_tag(label.tag): label for label in reading.labels}
     holding: dict[str, Label] = {}
     written: dict[str, Label] = {}
-    labels = (label for reading in readings.values() for label in reading.labels)
+    labels = [label for reading in readings.values() for label in reading.labels]
     for label in sorted(labels, key=lambda label: (label.version, RANK[label.state], label.tag)):
         (written if label.state == "written" else holding)[fold_tag(label.tag)] = label
     for folded, label in written.items():
         act = holding.get(folded)
         if act is None or (act.state == "rejected" and act.version < label.version):
             holding[folded] = label
-    return holding
+    return {(folded := fold_tag(label.tag)): holding[folded] for label in labels}
 
 
 def read_again(

@@ -12,13 +12,15 @@ import lmdb
 
 from graffiti_ray.errors import StoreError
 from graffiti_ray.files import new_folder
+from graffiti_ray.store.memory_map import map_size
 
 DATA_FILE, LOCK_FILE = "data.mdb", "lock.mdb"
 ROOM_TO_START = 1 << 18
 # A compacting copy visits every page that is in use.
 READ_EVERY_PAGE = """
 import lmdb, os, sys
-environment = lmdb.open(sys.argv[1], map_size=1, readonly=True, lock=sys.argv[2] == "True")
+path, size, lock = sys.argv[1:]
+environment = lmdb.open(path, map_size=int(size), readonly=True, lock=lock == "True")
 environment.copyfd(os.open(os.devnull, os.O_WRONLY), compact=True)
 """
 
@@ -83,7 +85,11 @@ def is_whole(path: Path) -> bool:
     """Tried in another process, since LMDB crashes on a page that is missing or garbled."""
     import subprocess
 
-    command = [sys.executable, "-P", "-c", READ_EVERY_PAGE, str(path), str(is_writable(path))]
+    size = (path / DATA_FILE).stat().st_size if (path / DATA_FILE).exists() else 0
+    if not size:
+        return False
+    arguments = map(str, (path, map_size(size), is_writable(path)))
+    command = [sys.executable, "-P", "-c", READ_EVERY_PAGE, *arguments]
     return subprocess.run(command, capture_output=True).returncode == 0
 
 

@@ -146,7 +146,7 @@ class Arrival:
     def _seems_cut(self) -> bool:
         """Whether what it shows is only the start of what it had."""
         record, shown = self._record, list(map(fold_tag, self._document.tags))
-        had = {key for key, label in record.labels().items() if label.state != "rejected"}
+        had = record.labels().keys()
         if new := [tag for tag in shown if tag not in had]:
             return new == shown[-1:] and any(tag.startswith(new[0]) for tag in had - set(shown))
         reading = record.readings.get(self._source)

@@ -118,10 +118,6 @@ class Record(Struct, omit_defaults=True, gc=False):
     def note_written(self, tags: Iterable[str]) -> None:
         self.written = sorted({*self.written, *map(written_form, tags)})
 
-    @property
-    def stamp(self) -> int:
-        return self.fingerprint
-
     def current_hashes(self) -> tuple[int, int]:
         """What `fingerprint` and `checksum` should be."""
         if self.state != "live":

@@ -12,9 +12,6 @@ def remembered(store: Store) -> FolderOptions:
         return _kept(view, _home(store))
 
 
-as_added = remembered
-
-
 def remember(store: Store, origin: Origin, options: ReadOptions) -> None:
     choices, home = (options.tag_field, options.folders_as_tags), _home(store)
     if origin.kind in ("file", "folder") and choices != (None, None):

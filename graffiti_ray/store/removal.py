@@ -1,14 +1,14 @@
 """Documents leaving the registry."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from graffiti_ray.identity import is_inside, is_path_key, path_of
-from graffiti_ray.store.documents import Edit
+from graffiti_ray.identity import is_inside, is_path_key, path_key, path_of
+from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import pack_id
-from graffiti_ray.store.labels import EARLIER, FEED, ONCE, REVIEW, set_aside
+from graffiti_ray.store.labels import EARLIER, FEED, REVIEW, set_aside
 from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.places import file_exists, save_after_loss
 from graffiti_ray.store.records import Record
@@ -19,12 +19,6 @@ LONGEST_BLANK_FILE = 8  # bytes
 class Removed(Struct):
     documents: int = 0
     kept: int = 0  # only a copy of these went: another source still has them
-
-
-def belongs_to(source: str, name: str) -> bool:
-    """Whether a reading comes from the file, folder or app of this name."""
-    path = path_of(source) if is_path_key(source) else source
-    return is_inside(path, name) or source.startswith(f"{name}#")
 
 
 def retire_missing(edit: Edit, intake: Intake) -> int:
@@ -60,29 +54,43 @@ def _is_being_written(path: str) -> bool:
         return False
 
 
-def remove_source(edit: Edit, name: str, version: int) -> Removed:
-    """Forget what a file, folder or app holds. What people rejected there stays rejected."""
+def holds_documents(view: View, name: str) -> bool:
+    """Whether live documents came from this folder, export or app. Not if it names one post."""
+    post = view.at(path_key(name))
+    if post and path_key(name) in post.readings:
+        return False
+    return any(_comes_from(source, name) for record in view.records() for source in record.readings)
+
+
+def _comes_from(source: str, name: str) -> bool:
+    return is_inside(path_of(source), name) or source.startswith(f"{name}#")
+
+
+def remove_sources(edit: Edit, names: Sequence[str], version: int) -> Removed:
+    """Forget what these folders, exports or apps hold. What was rejected there stays rejected."""
     removed = Removed()
-    for record in list(edit.records()):
-        if not (own := [source for source in record.readings if belongs_to(source, name)]):
+    for record in list(edit.all_records()):
+        own = [s for s in record.readings if any(_comes_from(s, name) for name in names)]
+        if not own:
             continue
         labels = [label for source in own for label in record.readings.pop(source).labels]
         if any(_holds(record, source) for source in record.readings):
             set_aside(record.readings, [label for label in labels if label.state == "rejected"])
-            if record.path and is_inside(record.path, name) and not record.paths:
+            if record.path and path_key(record.path) in own and not record.paths:
                 record.path = None
             save_after_loss(edit, record, version)
             removed.kept += 1
         else:
             remove_documents(edit, [record], version)
-            removed.documents += 1
-    edit.forget_sources(name)
+            removed.documents += record.state == "live"
+    for name in names:
+        edit.forget_sources(name)
     return removed
 
 
 def _holds(record: Record, source: str) -> bool:
     reading = record.readings[source]
-    if source in (FEED, ONCE):
+    if source == FEED:
         return True
     if source in (REVIEW, EARLIER) or reading.gone or not reading.version:
         return False

@@ -25,16 +25,18 @@ def upgrade(documents: DocumentStore) -> None:
             return
         edit.set_value(UPGRADED_AT, edit.value("version", int, 0))
         origins: dict[Origin, None] = {}
-        folders = set()
+        folders: set[Path] = set()
         for record in filter(None, map(edit.record, range(edit.count("records")))):
             if record.state == "live":
                 origins |= dict.fromkeys(_origins(record))
                 if record.path and "own file" in record.readings:
-                    folders.add(record.path.rpartition("/")[0])
+                    post = Path(record.path)
+                    folders.add(post.parent.parent if post.stem == "index" else post.parent)
             _upgrade_record(edit, record)
-        for origin in (*origins, *(Origin("folder", top) for top in _outermost(folders))):
-            is_folder = origin.kind == "file" and Path(origin.name).is_dir()
-            edit.note_source(Origin("folder", origin.name) if is_folder else origin)
+        # It did not note which folders were added. These hold all of their posts.
+        tops = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
+        origins |= dict.fromkeys(Origin("folder", str(top)) for top in tops)
+        edit.set_value("sources", [_as_it_is(origin) for origin in origins])
 
 
 def _upgrade_record(edit: Edit, record: Record) -> None:
@@ -61,9 +63,8 @@ def _origins(record: Record) -> list[Origin]:
     ]
 
 
-def _outermost(folders: set[str]) -> list[str]:
-    """Format 1 did not note which folders were added. These hold all of their posts."""
-    return sorted(f for f in folders if folders.isdisjoint(map(str, Path(f).parents)))
+def _as_it_is(origin: Origin) -> Origin:
+    return replace(origin, kind="folder") if Path(origin.name).is_dir() else origin
 
 
 def follow_store(documents: DocumentStore, home: str) -> None:

@@ -1,9 +1,18 @@
+from types import SimpleNamespace
+
 import pytest
 
-from graffiti_ray.document import Origin
+from graffiti_ray.document import Document, Origin
+from graffiti_ray.models.suggestion import Suggestion
+from graffiti_ray.operations import applying, undoing
+from graffiti_ray.operations.adding import add
+from graffiti_ray.operations.reading import SourceOptions, open_sources
+from graffiti_ray.store.checking import check_documents
 from graffiti_ray.store.corrections import review
-from graffiti_ray.store.intake import Intake, put_documents, retire_missing
-from graffiti_ray.store.layout import Store, create_store
+from graffiti_ray.store.doubles import find_doubles
+from graffiti_ray.store.intake import Intake, put_documents
+from graffiti_ray.store.layout import Store, create_store, is_store
+from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.targets.changes import Change
 from graffiti_ray.targets.journal import relabel
 
@@ -54,3 +63,63 @@ def registry(tmp_path):
 @pytest.fixture(scope="session")
 def new_registry(tmp_path_factory):
     return lambda: Registry(tmp_path_factory.mktemp("store"))
+
+
+class User:
+    """A real store, driven through the operations."""
+
+    def __init__(self, path):
+        if not is_store(path):
+            create_store(path)
+        self.store = Store(path)
+        self.said = []
+
+    def add(self, *specs):
+        specs = [spec if isinstance(spec, Document) else str(spec) for spec in specs]
+        sources = open_sources(specs, self.store.path, SourceOptions(fetch=False), self.said.append)
+        added = add(self.store, sources, wait=False)
+        sources.raise_if_unread()
+        return +added.outcomes
+
+    def apply(self, target, tag="ours", **policy):
+        """Writes this tag to every document that may have it."""
+        sure = [Suggestion(tag, 1.0, "yes")]
+        tagger = SimpleNamespace(suggest_batch=lambda queries, **_: [sure for _ in queries])
+        policy = applying.Policy(new_tags=True, **policy)
+        plan = applying.plan(self.store, [str(target)], policy, tagger=tagger)
+        return applying.carry_out(self.store, plan)
+
+    def undo(self):
+        return undoing.undo(self.store, undoing.plan_undo(self.store))
+
+    def review(self, name, tag, state):
+        with self.store.documents.editing() as edit:
+            review(edit, edit.find(str(name)), [tag], state)
+
+    def find(self, name):
+        with self.store.documents.reading() as view:
+            return view.document(view.find(str(name)))
+
+    def states(self, name):
+        document = self.find(name)
+        return dict.fromkeys(document.tags, "given") | document.states
+
+    def documents(self):
+        with self.store.documents.reading() as view:
+            return [view.document(record) for record in view.records()]
+
+    def faults(self):
+        with self.store.documents.reading() as view:
+            return [*check_documents(view), *find_doubles(view).items()]
+
+
+@pytest.fixture
+def new_user():
+    return User
+
+
+@pytest.fixture
+def user(tmp_path):
+    user = User(tmp_path / "store")
+    yield user
+    assert user.faults() == []

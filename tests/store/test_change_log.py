@@ -1,5 +1,5 @@
 from graffiti_ray.document import Document
-from graffiti_ray.store.intake import remove_documents
+from graffiti_ray.store.removal import remove_documents
 
 A, B = "https://a.test/", "https://b.test/"
 

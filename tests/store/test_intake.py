@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from graffiti_ray.crawl.pages import put_page, waiting_links
 from graffiti_ray.document import Document
 from graffiti_ray.store.checking import check_documents
-from graffiti_ray.store.intake import remove_documents
 from graffiti_ray.store.pending import next_pending, point_to_shard
 from graffiti_ray.store.records import Fetch
+from graffiti_ray.store.removal import remove_documents
 
 URL = "https://a.test/post"
 

@@ -1,10 +1,10 @@
 """One consistent copy of a store, also while it is in use."""
 
 import shutil
-import tempfile
 from pathlib import Path
 
 from graffiti_ray.errors import StoreError
+from graffiti_ray.files import new_folder
 from graffiti_ray.store.layout import FORMAT_FILE, SETTINGS_FILE, Store
 from graffiti_ray.store.terms import TermStore
 
@@ -18,21 +18,26 @@ def back_up(store: Store, destination: Path) -> None:
     """
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise StoreError(f"{destination} is not empty: name a new folder for the backup.")
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".backup-", dir=destination.parent) as scratch:
-        draft = Path(scratch) / "store"
-        draft.mkdir(0o700)
+    registry = store.documents.environment
+    with new_folder(destination.resolve()) as draft:
         for name in KEPT_AS_THEY_ARE:
             if (store.path / name).exists():
-                shutil.copy(store.path / name, draft)
+                shutil.copyfile(store.path / name, draft / name)
         copy = Store(draft)
         # The model first, so that it knows no document that the copy lacks.
         if store.model_path.exists():
             folder = copy.models_path / store.model_path.resolve().name
-            shutil.copytree(store.model_path.resolve(), folder)
+            _copy_writable(store.model_path.resolve(), folder)
             copy.model_path.symlink_to(folder.relative_to(draft))
-        store.documents.environment.copy_to(copy.documents_path)
-        TermStore(store.terms_path).environment.copy_to(copy.terms_path)
+        registry.copy_to(copy.documents_path)
+        if store.terms_path.exists():
+            TermStore(store.terms_path).environment.copy_to(copy.terms_path)
         with copy.documents.editing() as edit:
             edit.requeue([record.id for record in edit.records()])
-        draft.replace(destination)
+
+
+def _copy_writable(folder: Path, destination: Path) -> None:
+    """Without the modes, which in a read-only store would keep the copy from being replaced."""
+    for file in filter(Path.is_file, folder.rglob("*")):
+        (copy := destination / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
