@@ -13,6 +13,7 @@ from graffiti_ray.models.batch import NEW, Batch, Model, Ranking
 from graffiti_ray.models.explaining import Range, explain_tags
 from graffiti_ray.models.names import name_forms, name_words
 from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.spelling import is_piece
 from graffiti_ray.models.suggestion import Query, Suggestion, Verdict
 from graffiti_ray.models.trained import Trained
 from graffiti_ray.models.verdicts import MOST_SHOWN, verdict
@@ -84,21 +85,25 @@ class Answerer:
         """Best first; with `fill`, the commonest other tags follow those that were scored."""
         trained = self.part
         barred = [*query.given, *query.rejected]
-        seen = self._known(barred)
+        seen, listed = self._known(barred), list(query.given)
         taken = {form for tag in barred for form in name_forms(name_words(tag), trained.language)}
-        scores = ranking.scores.astype(float).round(4).tolist()
-        for place, (tag, score) in enumerate(zip(ranking.tags.tolist(), scores, strict=True)):
+        for place, tag in enumerate(ranking.tags.tolist()):
+            score = round(float(ranking.scores[place]), 4)
             raw = None if ranking.raw is None else round(float(ranking.raw[place]), 6)
             if tag == NEW and ranking.spans is not None:
                 start, stop = ranking.spans[place].tolist()
                 name = trained.spelling.spell(words[start:stop])
+                if fold_tag(name) in self.numbers or is_piece(name, listed):
+                    continue
                 forms = name_forms(name_words(name), trained.language)
-                if taken.isdisjoint(forms) and fold_tag(name) not in self.numbers:
+                if taken.isdisjoint(forms):
                     taken.update(forms)
+                    listed.append(name)
                     new = Suggestion(name, score, self._verdict(score), raw, new=True)
                     yield new, (NEW, (start, stop))
             elif tag not in seen:
                 seen.add(tag)
+                listed.append(trained.tags[tag])
                 yield self._suggestion(tag, score, raw), (tag, (0, 0))
         for tag in map(int, trained.commonest if fill else ()):
             if tag not in seen:

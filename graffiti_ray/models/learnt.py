@@ -19,6 +19,7 @@ from graffiti_ray.models.blend.postings import Postings
 from graffiti_ray.models.blend.recent import RecentRidge, first_fitted, grow_factor
 from graffiti_ray.models.blend.rejections import RejectionIndex, Rejections
 from graffiti_ray.models.blend.scorers import Scorers
+from graffiti_ray.models.blend.search import Ridges
 from graffiti_ray.models.blend.vectors import STEM, term_ids
 from graffiti_ray.models.names import Names, index_names, name_forms, name_words
 from graffiti_ray.models.pieces import key_hashes
@@ -71,7 +72,7 @@ class Learnt(Struct):
 
     @classmethod
     def nothing(cls, trained: Trained) -> "Learnt":
-        examples, rejections = _read(trained, trained.names, {}, [], 0)
+        examples, rejections = _read(trained, trained.blend.ridges, trained.names, {}, [], 0)
         postings, factor = Postings.of(examples.vectors), np.zeros((0, 0), np.float32)
         new_tags = NewTags.of([], trained)
         return cls(examples.keys, 0, new_tags, examples, rejections, postings, factor)
@@ -93,11 +94,11 @@ def learn(
         new_tags = new_tags.extended(NewTags.of(unknown, trained))
     names = trained.names.extended(new_tags.names) if new_tags.tags else trained.names
 
-    parts = []
+    keys = key_hashes([example.key for example in examples])
+    ridges, parts = _without_forgotten(trained, learnt, keys), []
     for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
         some = examples[start : start + _EXAMPLES_AT_ONCE]
-        parts.append(_read(trained, names, numbers, some, learnt.decisions + start))
-    keys = key_hashes([example.key for example in examples])
+        parts.append(_read(trained, ridges, names, numbers, some, learnt.decisions + start))
     learnt = structs.replace(
         learnt,
         changed=np.union1d(learnt.changed, keys),
@@ -119,16 +120,23 @@ def unlearn(trained: Trained, learnt: Learnt, keys: np.ndarray, hide: bool) -> L
 
 
 def _read(
-    trained: Trained, names: Names, numbers: dict[str, int], examples: list[Example], decisions: int
+    trained: Trained,
+    ridges: Ridges,
+    names: Names,
+    numbers: dict[str, int],
+    examples: list[Example],
+    decisions: int,
 ) -> tuple[LearntExamples, Rejections]:
     """Those with tags, and those with rejections."""
     keys = key_hashes([example.key for example in examples])
     texts, _ = read_documents([(e.title, e.text, e.url) for e in examples], trained.language)
-    batch = Batch(texts.tokens(), names, own=trained.keys.rows(keys))
+    batch = Batch(texts.tokens(), names)
     folded = (map(fold_tag, example.tags) for example in examples)
     labels = Rows.of_sets([{numbers[tag] for tag in tags if tag in numbers} for tags in folded])
     serials = decisions + 1 + np.arange(len(examples))
-    read = LearntExamples.of(trained.blend, batch, labels, keys, serials)
+    read = LearntExamples.of(
+        trained.blend.scorers.frequencies, ridges, batch, labels, keys, serials
+    )
     rejections = Rejections.of(keys, serials, read.vectors, [e.rejected for e in examples])
     tagged, rejecting = labels.lengths().nonzero()[0], rejections.names.lengths().nonzero()[0]
     return _select([read], tagged), _select([rejections], rejecting)
@@ -168,21 +176,33 @@ def _refitted(trained: Trained, learnt: Learnt, examples: LearntExamples) -> Lea
     return structs.replace(learnt, examples=examples, postings=postings, inverse_factor=factor)
 
 
+def _trained_rows(trained: Trained, keys: np.ndarray) -> np.ndarray:
+    rows = trained.keys.rows(keys)
+    return rows[rows >= 0]
+
+
+def _without_forgotten(trained: Trained, learnt: Learnt, coming: np.ndarray) -> Ridges:
+    """The trained ridges, less the examples that have no tags now and get none in this step."""
+    tagged = np.concatenate([learnt.examples.keys, coming])
+    rows = _trained_rows(trained, np.setdiff1d(learnt.changed, tagged))
+    return structs.replace(trained.blend.ridges, forgotten=rows if len(rows) else None)
+
+
 def overlaid(trained: Trained, learnt: Learnt) -> Trained:
     """The part as the blend sees it now. The papers' models know only the trained part."""
     blend, examples, new_tags = trained.blend, learnt.examples, learnt.new_tags
-    rows = trained.keys.rows(learnt.changed)
-    hidden = np.sort(rows[rows >= 0])
+    hidden = _trained_rows(trained, learnt.changed)
     history = extend_history(blend.scorers.history, examples, hidden, new_tags.stems)
     names, likeness = trained.names, blend.scorers.likeness
     if new_tags.tags:
         names, likeness = names.extended(new_tags.names), likeness.extended(new_tags.likeness)
 
-    ridges = structs.replace(blend.ridges, hidden=hidden if len(hidden) else None)
+    ridges = _without_forgotten(trained, learnt, examples.keys)
     if len(examples.keys):
         ridges.recent = RecentRidge(
             members=np.arange(len(trained.labels), len(history.labels)),
             serials=examples.serials,
+            replaced=trained.keys.rows(examples.keys),
             dated=history.dated,
             postings=learnt.postings,
             inverse_factor=learnt.inverse_factor,

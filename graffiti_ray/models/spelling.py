@@ -39,6 +39,11 @@ class Spelling(Struct, frozen=True):
         return self.joint if link in ("", "-", "_", ".") else ""
 
 
+def is_piece(name: str, others: Iterable[str]) -> bool:
+    """Whether a name in a script without spaces lies within one of the others."""
+    return bool(_UNSPACED.match(name)) and any(name in other for other in others)
+
+
 def learn_spelling(tags: Sequence[str], glued: Iterable[str]) -> Spelling:
     """`tags` run from oldest to newest, and `glued` are those that texts write as several words."""
     glued_tags = {tag for tag in glued if tag.isalpha() and tag.isascii()}

@@ -14,6 +14,7 @@ from graffiti_ray.models.blend.network import Network
 from graffiti_ray.models.blend.tuning import gradients
 from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.spelling import learn_spelling
+from graffiti_ray.models.suggester import Suggester
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.text.tokenizer import split_words
 from tests.models.topics import topic_posts, trained_on
@@ -54,7 +55,9 @@ def test_ridge_matches_a_plain_solve_from_any_cutoff_and_without_any_member(fadi
         return block.scores(similarities, *asked)[0]
 
     assert scored(block, cutoff=40) == solved(np.arange(40), 40, 1e-3)
-    assert scored(block.for_serving(), cutoff=90) == solved(np.arange(90), 90, 0.02)  # a byte a weight
+    assert scored(block.for_serving(), cutoff=90) == solved(
+        np.arange(90), 90, 0.02
+    )  # a byte a weight
     others = np.delete(np.arange(90), 70)
     assert scored(block.for_serving(), cutoff=90, own=70) == solved(others, 70, 0.02)
 
@@ -144,12 +147,12 @@ def test_a_given_tag_is_evidence(tmp_path):
     assert food(["baking"]) > food(["gardening"])
 
 
-def test_a_stored_document_is_not_its_own_evidence(tmp_path):
+def test_a_stored_document_is_not_its_own_evidence():
     posts = topic_posts(200)
     odd = posts[100]  # on baking
     odd["tags"] = ["gardening"]
     query = Query(odd["text"], odd["title"], odd["url"], key=odd["url"])
-    [suggestions] = train_tagger(posts, tmp_path).suggest_batch([query], explain=True)
+    [suggestions] = Suggester(trained_on(posts)).suggest_batch([query], explain=True)
     assert sorted(tags(suggestions)) == ["baking", "food"]
     similar = {doc.key for s in suggestions for doc in s.explanation.similar}
     assert similar and key_hashes([odd["url"]])[0] not in similar

@@ -71,7 +71,9 @@ def test_a_new_tag_stays_off_other_topics_and_is_found_by_its_name(part):
     part.learn(bees(3))
     assert all("apiary" not in shown(part, post["text"]) for post in topic_posts(8, seed=1))
     [suggestions] = part.suggest_batch([Query("Two apiaries", "Apiaries")], k=2, explain=True)
-    assert [s.explanation.mentions[0].text for s in suggestions if s.tag == "apiary"] == ["Apiaries"]
+    assert [s.explanation.mentions[0].text for s in suggestions if s.tag == "apiary"] == [
+        "Apiaries"
+    ]
 
 
 def test_a_changed_habit_is_followed(part):
@@ -181,3 +183,23 @@ def test_the_papers_models_stay_as_trained(part):
     before = scores(part, PROBES[0], model="similar")
     part.learn(bees(3))
     assert scores(part, PROBES[0], model="similar") == before
+
+
+@pytest.mark.parametrize("step", [200, 10])
+@pytest.mark.parametrize("renamed", [False, True])
+def test_learning_the_trained_documents_again_changes_little(part, step, renamed):
+    before = answers(part)[:-1]
+    for start in range(0, len(POSTS), step):
+        posts = POSTS[start : start + step]
+        part.forget([post["url"] for post in posts if renamed])
+        part.learn(examples_of([post | {"url": post["url"] + "?" * renamed} for post in posts]))
+    for found, expected in zip(answers(part), before, strict=False):
+        assert all(found[tag] > 0.85 for tag, score in expected.items() if score > 0.9)
+
+
+def test_a_retagged_document_is_not_its_own_evidence_in_either_version():
+    odd = {"url": "odd", "text": BEES[0], "tags": ["gardening"]}
+    part, query = Suggester(trained_on([*POSTS, odd])), Query(BEES[0], key="odd")
+    before = scores(part, query)
+    part.learn([Example("odd", BEES[0], tags=["food"])])
+    assert scores(part, query) == pytest.approx(before, abs=0.03)

@@ -14,9 +14,8 @@ from graffiti_ray.models.blend.events import (
     tag_key,
 )
 from graffiti_ray.models.blend.history import History
-from graffiti_ray.models.blend.model import BlendModel
 from graffiti_ray.models.blend.search import Ridges
-from graffiti_ray.models.blend.vectors import count_terms
+from graffiti_ray.models.blend.vectors import Frequencies, count_terms
 
 _LEAST_SCORE = 0.01  # the trained ridge's smaller scores count as 0, which keeps the errors sparse
 
@@ -34,14 +33,19 @@ class LearntExamples(Struct):
 
     @classmethod
     def of(
-        cls, model: BlendModel, batch: Batch, labels: Rows, keys: np.ndarray, serials: np.ndarray
+        cls,
+        frequencies: Frequencies,
+        ridges: Ridges,
+        batch: Batch,
+        labels: Rows,
+        keys: np.ndarray,
+        serials: np.ndarray,
     ) -> "LearntExamples":
-        """`model` is as it was trained, and `batch.own` the examples that these replace in it."""
         counts = count_terms(batch.tokens)
-        vectors = model.scorers.frequencies.weigh(counts)
+        vectors = frequencies.weigh(counts)
         events = Events.of(batch, counts, labels, 0)
         logged = (_by_example(entries, len(keys)) for entries in (events.tags, events.words))
-        errors = _errors(model.ridges, vectors, labels, batch.own)
+        errors = _errors(ridges, vectors, labels)
         return cls(keys, serials, labels, vectors, errors, *logged)
 
 
@@ -51,11 +55,10 @@ def _by_example(entries: np.ndarray, count: int) -> Rows:
     return Rows(offsets_of(np.bincount(examples, minlength=count)), keys, np.ones(len(keys), bool))
 
 
-def _errors(ridges: Ridges, vectors: Rows, labels: Rows, own: np.ndarray | None) -> Rows:
-    own = np.full(len(vectors), -1) if own is None else own
+def _errors(ridges: Ridges, vectors: Rows, labels: Rows) -> Rows:
     cells, values = [pair(labels.owners(), labels.columns)], [labels.values]
     for block, rows, similarities in ridges.compare(vectors):
-        scores = block.all_scores(similarities, np.full(len(rows), block.end), own[rows])
+        scores = block.all_scores(similarities)
         documents, tags = (np.abs(scores) >= _LEAST_SCORE).nonzero()
         cells.append(pair(rows[documents], block.tags[tags]))
         values.append(-scores[documents, tags])

@@ -71,7 +71,11 @@ def find_phrases(queries: QueryBatch, frequencies: Frequencies) -> Phrases:
     hashes = scramble(spans.keys[ALL_STEMMED, more, start], 32)
     keys, phrase = group(pair(tokens.document[start], hashes))
     documents, sums = unpair(keys)[0], np.bincount(phrase, weights)
+    ideographs = shape & IDEOGRAPH > 0
+    if ideographs.any():
+        sums[_pieces_of_names(phrase, start, last, ideographs)] = 0
     best, ranks = best_per_row(documents, sums, NEW_SLOTS)
+    best, ranks = best[sums[best] > 0], ranks[sums[best] > 0]
     guesses = np.zeros((tokens.documents, NEW_SLOTS), np.float32)
     guesses[documents[best], ranks] = sums[best]
     slots = np.full(len(keys), -1)
@@ -85,6 +89,21 @@ def find_phrases(queries: QueryBatch, frequencies: Frequencies) -> Phrases:
     spelled = np.zeros((tokens.documents, NEW_SLOTS, 2), np.int64)
     spelled[tokens.document[start[first]], slot[first]] = np.array([start, start + size]).T[first]
     return Phrases(slot, start, size, spelled, guesses)
+
+
+def _pieces_of_names(
+    phrase: np.ndarray, start: np.ndarray, last: np.ndarray, ideographs: np.ndarray
+) -> np.ndarray:
+    """The phrases that are repeated, and always with the same ideographs before or after them.
+
+    Where no spaces show a name's ends, that is a name which the tokenizer has cut.
+    """
+    more, counts = last - start, np.bincount(phrase)[phrase]
+    by_place = np.zeros((len(_SIZE_WEIGHTS) + 1, len(ideographs) + 1), np.int64)
+    by_place[more, start] = counts * (ideographs[start] & ideographs[last])
+    longer = np.maximum(by_place[more + 1, start], by_place[more + 1, start - 1])
+    inside = (longer == counts) & (counts > 1)
+    return (np.bincount(phrase, inside) == np.bincount(phrase)).nonzero()[0]
 
 
 def phrase_features(

@@ -20,9 +20,9 @@ class QueryBatch(Struct):
     own: np.ndarray  # each document's place among the examples, or -1
     mentions: Mentions  # of the tags known by then
 
-    def times(self) -> np.ndarray:
+    def times(self, own: np.ndarray) -> np.ndarray:
         """Where each document lies in the examples' order. A new one lies at its cutoff."""
-        return np.where(self.own < 0, self.cutoffs, self.own)
+        return np.where(own < 0, self.cutoffs, own)
 
 
 class Neighbours(Struct):

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows
+from graffiti_ray.arrays import Rows, pick
 from graffiti_ray.models.blend.postings import Postings
 from graffiti_ray.models.blend.ridge import PENALTY, closeness, faded, kernel
 
@@ -51,10 +51,18 @@ def _invert_triangle(lower: np.ndarray) -> np.ndarray:
 class RecentRidge(Struct):
     members: np.ndarray  # the learnt examples' places in the history
     serials: np.ndarray  # their order among all decisions
+    # For each, the trained example with its key, or -1. That one stays in the trained ridge, whose
+    # other weights lean on it, and the error makes up for what has changed.
+    replaced: np.ndarray
     dated: bool
     postings: Postings
     inverse_factor: np.ndarray  # of the newest members' kernel
     errors: Rows  # tags by members: the label less the trained ridge's score
+
+    def as_trained(self, examples: np.ndarray) -> np.ndarray:
+        """These examples, with each learnt one's trained version in its place."""
+        places = examples - self.members[0]
+        return np.where(places < 0, examples, pick(self.replaced, places))
 
     def corrected(
         self,

@@ -35,7 +35,9 @@ def faded(values: np.ndarray, nearness: np.ndarray) -> np.ndarray:
 
 
 def kernel(similarities: np.ndarray, nearness: np.ndarray) -> np.ndarray:
-    return faded(similarities, nearness) + INTERCEPT * (1 + nearness)
+    values = faded(similarities, nearness)
+    values += INTERCEPT * (1 + nearness)
+    return values
 
 
 class Block(Struct):
@@ -64,24 +66,19 @@ class Block(Struct):
         scores = np.full(tags.shape, np.nan, np.float32)
         if not has.any():
             return scores
-        for document, values in enumerate(self._kernel(similarities, times, own)):
+        kernels = kernel(similarities, self.closeness(times))
+        if own.max() >= 0:  # a member gets the scores that it would have had, left out
+            documents, members = find(self.members, own)
+            kernels[documents, members] -= self.self_kernel[members]
+        for document, values in enumerate(kernels):
             weights = self.weights.take(rows[document], axis=0)
             scores[document] = np.vecdot(weights.astype(np.float32), values)
         return np.where(has, scores * self.scales[rows], np.float32(np.nan))
 
-    def all_scores(
-        self, similarities: np.ndarray, times: np.ndarray, own: np.ndarray
-    ) -> np.ndarray:
-        """(documents, the block's tags)."""
-        values = self._kernel(similarities, times, own)
+    def all_scores(self, similarities: np.ndarray) -> np.ndarray:
+        """(new documents, the block's tags)."""
+        values = kernel(similarities, self.closeness(np.array([self.end])))
         return values @ self.weights.astype(np.float32).T * self.scales
-
-    def _kernel(self, similarities: np.ndarray, times: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """A member gets the scores that it would have had if it had been left out."""
-        values = kernel(similarities, self.closeness(times))
-        documents, members = find(self.members, own)
-        values[documents, members] -= self.self_kernel[members]
-        return values
 
     def _rows(self, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = np.minimum(self.tags.searchsorted(tags), len(self.tags) - 1)

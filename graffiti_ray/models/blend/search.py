@@ -18,10 +18,17 @@ class Ridges(Struct):
     blocks: list[Block]
     router: Router | None = None  # one block needs none
     recent: RecentRidge | None = None
-    hidden: np.ndarray | None = None  # trained examples that were replaced or forgotten since
+    forgotten: np.ndarray | None = None  # trained examples that count no more
 
     def compare(self, vectors: Rows) -> list[Compared]:
-        """For each block in use."""
+        """For each block in use. A forgotten example is similar to nothing."""
+        compared = self._compare(vectors)
+        if self.forgotten is not None:
+            for block, _, similarities in compared:
+                similarities[:, find(block.members, self.forgotten)[1]] = 0
+        return compared
+
+    def _compare(self, vectors: Rows) -> list[Compared]:
         if self.router is None or len(self.blocks) == 1:
             [block] = self.blocks
             return [(block, np.arange(len(vectors)), block.postings.similarities(vectors))]
@@ -33,12 +40,8 @@ class Ridges(Struct):
         return compared
 
     def search(self, queries: QueryBatch) -> "Search":
-        compared = self.compare(queries.vectors)
-        if self.hidden is not None:
-            for block, _, similarities in compared:
-                similarities[:, find(block.members, self.hidden)[1]] = 0
         to_recent = self.recent.postings.similarities(queries.vectors) if self.recent else None
-        return Search(queries, compared, self.recent, to_recent)
+        return Search(queries, self.compare(queries.vectors), self.recent, to_recent)
 
 
 class Search(Struct):
@@ -56,6 +59,7 @@ class Search(Struct):
             if self.recent is not None and self.to_recent is not None:
                 members = np.concatenate([members, self.recent.members])
                 similarities = np.concatenate([similarities, self.to_recent[rows]], axis=1)
+                similarities[:, find(block.members, self.recent.replaced)[1]] = 0
             visible = members.searchsorted(cutoffs[rows]).tolist()
             for row, similarity, count in zip(rows.tolist(), similarities, visible, strict=True):
                 best = largest(similarity[:count], _NEIGHBOURS + 1)
@@ -66,16 +70,19 @@ class Search(Struct):
 
     def ridge_scores(self, tags: np.ndarray) -> np.ndarray:
         """For (documents, candidates); NaN where no ridge has weights for the tag."""
-        times, own = self.queries.times(), self.queries.own
+        queries, recent = self.queries, self.recent
+        own = recent.as_trained(queries.own) if recent else queries.own
+        times = queries.times(own)
         scores = np.empty(tags.shape, np.float32)
         for block, rows, similarities in self.compared:
             scores[rows] = block.scores(similarities, tags[rows], times[rows], own[rows])
-        if self.recent is None or self.to_recent is None:
+        if recent is None or self.to_recent is None:
             return scores
-        return self.recent.corrected(scores, self.to_recent, tags, times, own)
+        times = queries.times(queries.own)
+        return recent.corrected(scores, self.to_recent, tags, times, queries.own)
 
     def term_weights(self, tag: int) -> np.ndarray:
         """For a batch of one document: the ridges' weight for each term of its vector."""
-        terms, time = self.queries.vectors.columns, self.queries.times()
+        terms, time = self.queries.vectors.columns, self.queries.times(self.queries.own)
         weights = self.compared[0][0].term_weights(terms, tag, time)
         return weights + self.recent.term_weights(terms, tag, time) if self.recent else weights
