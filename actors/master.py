@@ -14,8 +14,10 @@ from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.progress import Progress
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.pending import count_pending
 from graffiti_ray.store.published import ModelListing, Published, model_chunk, model_listing
 from graffiti_ray.system.retraining import TrainingSchedule
+from graffiti_ray.system.waiting import Waiter
 
 if TYPE_CHECKING:
     from actors.runtime.supervisor import Supervisor
@@ -61,13 +63,13 @@ class Master:
                     )
         documents = self._supervisor.store.documents
         # Not those that a crawl adds meanwhile, which may never end.
-        earlier = range(documents.environment.count("records"))
+        earlier = documents.environment.count("records")
 
         def pending() -> int:
             with documents.reading() as view:
-                return view.count_among("pending", earlier)
+                return count_pending(view, earlier)
 
-        self._wait_until_none("Tokenising", pending)
+        self._waiter().until_none("Tokenising", pending)
 
     def poll_once(self, tags: list[str] | None) -> None:
         """Poll the feeds of these folded tags, or of all, and fetch what they list."""
@@ -76,7 +78,7 @@ class Master:
             supervision.polling_round(tags) as workers_polling,
             supervision.fetching(store) as stopped,
         ):
-            self._wait_until_none("Polling feeds", workers_polling, on_the_web=True)
+            self._waiter(on_the_web=True).until_none("Polling feeds", workers_polling)
             self._wait_for_pages(lambda tag: tag in supervision.crawling if tag else not stopped())
             self.drain(fetch=False)  # within the round, whose workers may go with it
 
@@ -135,7 +137,7 @@ class Master:
             with self._supervisor.store.documents.reading() as view:
                 return sum(of_tag(link.tag) for link in waiting_links(view))
 
-        self._wait_until_none("Fetching pages", links, on_the_web=True)
+        self._waiter(on_the_web=True).until_none("Fetching pages", links)
 
     @contextmanager
     def _trainer(self) -> Iterator["Trainer"]:
@@ -152,49 +154,23 @@ class Master:
                 yield cluster_trainer(
                     self._supervisor.crew,
                     self._supervisor.store.reloaded(),
-                    lambda step, left: self._wait_until_none(step, left, report),
+                    self._waiter(report).until_none,
                     report,
                 )
             finally:
                 self._supervisor.training_step = None
 
-    def _wait_until_none(
-        self,
-        step: str,
-        count_left: Callable[[], int],
-        report: Progress | None = None,
-        *,
-        on_the_web: bool = False,
-    ) -> None:
-        """Raises if the count stands still for too long, or while a worker says why.
-
-        `on_the_web`, requests are progress too: with a Crawl-delay, the feeds of one site take
-        turns, and none may be read to its end for an hour.
-        """
-        most, last, moved_at = 0, None, time.monotonic()
-        self._supervisor.tick()
-        while True:
-            counting_from = time.monotonic()
-            if not (left := count_left()):
-                return
-            now, most = time.monotonic(), max(most, left)
-            if left != last:
-                last, moved_at = left, now
-            if report:
-                report(step, 1 - left / most)
-            else:
-                self._progress[False] = step, 1 - left / most
-            if now - moved_at > 3 and (error := self._supervisor.fault()):
-                raise GraffitiError(error)
-            idle_s = now - max(
-                moved_at, self._supervisor.supervision.requested_at if on_the_web else 0
-            )
-            if idle_s > (deadline_s := self._supervisor.store.settings.system.deadline_s):
-                raise GraffitiError(
-                    f"{step} made no progress in {deadline_s:.0f} s: see `graffiti status`, then"
-                    " run the command again, which goes on where this one stopped."
-                )
-            time.sleep(min(0.5, max(0.02, 5 * (now - counting_from))))
+    def _waiter(self, progress: Progress | None = None, *, on_the_web: bool = False) -> Waiter:
+        """`on_the_web`, any request counts as progress."""
+        supervisor = self._supervisor
+        supervisor.tick()
+        return Waiter(
+            deadline_s=lambda: supervisor.store.settings.system.deadline_s,
+            fault=supervisor.fault,
+            progress=progress
+            or (lambda step, share: self._progress.update({False: (step, share)})),
+            active_at=lambda: supervisor.supervision.requested_at if on_the_web else 0,
+        )
 
     @property
     def _supervisor(self) -> "Supervisor":
@@ -211,7 +187,8 @@ class Master:
         while True:
             try:
                 store = self._supervisor.store
-                if self._started and not self._training.locked() and self._retraining_is_due(store):
+                idle = self._started and not self._training.locked()
+                if idle and self._schedule.is_due(time.monotonic(), store):
                     self.train()
             except Exception as error:
                 self._log.exception("failed; the last model stays in service")
@@ -219,6 +196,3 @@ class Master:
                     cause = getattr(error, "cause", error)
                     self._running.training_error = f"Training failed: {cause}"
             time.sleep(1)
-
-    def _retraining_is_due(self, store: Store) -> bool:
-        return self._schedule.is_due(time.monotonic(), store)

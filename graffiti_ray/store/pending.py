@@ -43,6 +43,13 @@ def next_pending(view: View, worker: int, workers: int, first_id: int) -> list[P
     return batch
 
 
+def count_pending(view: View, below_id: int) -> int:
+    """It takes time only for those with higher IDs."""
+    cursor = view.txn.cursor(view.tables["pending"])
+    later = cursor.iternext(values=False) if cursor.set_range(pack_id(below_id)) else ()
+    return view.count("pending") - sum(1 for _ in later)
+
+
 def point_to_shard(edit: Edit, shard: str, done: Iterable[tuple[int, bytes]]) -> None:
     """Record where these versions of these documents now have their words."""
     for id, digest in done:

@@ -1,5 +1,6 @@
 """Tagging many documents on the Collators of every host: a command's side, and a Collator's."""
 
+import logging
 import pickle
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -62,6 +63,7 @@ def suggest_packed(folder: Path | None, tagging: Tagging, packed_queries: bytes)
     if folder is None or not folder.exists():
         return None
     queries = pickle.loads(packed_queries)
+    logging.getLogger(__name__).info("tagged=%d", len(queries))
     return pickle.dumps(_model(folder, tagging.learnt).suggest_batch(queries, **tagging.options))
 
 

@@ -17,11 +17,13 @@ from graffiti_ray.progress import Progress, silent
 from graffiti_ray.store import published as publishing
 from graffiti_ray.store.baseline import Baseline
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.pending import count_pending
 from graffiti_ray.store.published import Published
 from graffiti_ray.system.batches import Collated, collate_texts
 from graffiti_ray.system.collation import Collation, Manifest, packed_rows, tag_rules
 
 MOST_ATTEMPTS = 6
+LONG_QUEUE = 20_000  # documents to tokenise: an import, which is only counted until it has passed
 
 WaitUntilNone = Callable[[str, Callable[[], int]], None]  # a step's name, and what is left of it
 
@@ -105,7 +107,10 @@ class ShardCollector:
     def _steps_left(self, store: Store, collation: Collation) -> int:
         """Two for a document that is not yet tokenised, one until its shard has answered."""
         with store.documents.reading() as view:
-            missing, waiting = collation.count_missing(), len(collation.waiting(view))
+            missing, queued = collation.count_missing(), count_pending(view, len(collation.missing))
+            if queued > LONG_QUEUE:
+                return missing + queued
+            waiting = len(collation.waiting(view))
             # A crawl keeps some pending at any moment, and they must not hold up the rest.
             if waiting * 2 > missing:
                 return missing + waiting

@@ -83,8 +83,7 @@ def test_an_ordinary_collection_stays_whole(other):
 
 
 def test_the_parts_do_not_depend_on_how_the_documents_were_dealt(monkeypatch):
-    monkeypatch.setattr(dividing, "_SAMPLE", 200)
-    monkeypatch.setattr(dividing, "_SAMPLE_PER_PART", 200)
+    monkeypatch.setattr(dividing, "_LEAST_SAMPLE", 200)
     examples = COOKS + LIBRARY
     assert len(parts_of(examples)) == 2
     assert parts_of(examples) == parts_of(examples[::-1], pieces=7)

@@ -1,6 +1,6 @@
 """Dealing a collection's documents to its parts, on the pool. The caller never sees one."""
 
-import math
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -19,7 +19,7 @@ _WORDS_PER_LOAD = 400
 PART_LOAD = 60_000
 LEAST_COMMUNITY = 100  # tagged documents
 _LEAST_SAMPLED = 30  # of a community
-_SAMPLE = 20_000
+_LEAST_SAMPLE, _SAMPLE = 3_000, 20_000  # in between, half of the tagged documents
 _SAMPLE_PER_PART = 2_000
 _UNTAGGED_PER_PART = 20_000  # enough to tell common words from rare ones
 
@@ -53,7 +53,8 @@ def divide(pieces: Sequence[SharedPiece], pool: Pool) -> tuple[Router | None, li
     load = sum(piece.load for piece in pieces)
     router = None
     if tagged >= 2 * LEAST_COMMUNITY:
-        rate = min(1, max(_SAMPLE, _SAMPLE_PER_PART * math.ceil(load / PART_LOAD)) / tagged)
+        sample = max(_LEAST_SAMPLE, min(_SAMPLE, tagged / 2), _SAMPLE_PER_PART * load / PART_LOAD)
+        rate = min(1, sample / tagged)
         if rate < 1:
             samples = pool.map(_sample, [(piece.handle, rate, pool) for piece in pieces])
         else:
@@ -98,6 +99,7 @@ def _fit_router(rate: float, parts: float, *samples: Piece) -> Router | None:
     """`parts` is the whole collection's load, in full parts."""
     sample = Piece.join([_starts(sample, rate) for sample in samples])
     sample = sample.select(sample.hashes.argsort())
+    logging.getLogger(__name__).info("sampled=%d", len(sample))
     least = max(_LEAST_SAMPLED, round(LEAST_COMMUNITY * rate))
     return fit_router(sample, parts / len(sample), least)
 

@@ -1,5 +1,6 @@
 """Train a whole collection into a model folder. The caller holds only sums and handles."""
 
+import logging
 import shutil
 import tempfile
 from collections import Counter
@@ -104,4 +105,5 @@ def _train_part(
     tagged = np.flatnonzero(np.diff(corpus.tag_offsets)).tolist()
     members = np.sort(key_hashes(corpus.keys[row] for row in {*tagged, *corpus.rejected}))
     pool.on_head(storage.write, StoredPart(members, trained), plan.folder / part_name(part))
+    logging.getLogger(__name__).info("part=%d fitted=%d", part, len(corpus.keys))
     return part, len(tagged)
