@@ -14,13 +14,24 @@ from benchmarks.annif_peer import annif, inside_peers, prepare
 from benchmarks.inside_peers import WARM_DOCUMENTS
 from benchmarks.measuring import GRAFFITI, markdown_table, measure, read_jsonl
 from benchmarks.serve import annif_server, graffiti_server, serving_mb
+from benchmarks.synthetic import write_posts
 from graffiti_ray import Tagger
 
 SETTLE_S = 5  # for a started system's actors to finish starting
 SERVED = 100  # documents, before a server's memory is read
+FIT = """
+import gzip, json, sys, time
+documents = [json.loads(line) for line in gzip.open(sys.argv[1])]
+started = time.perf_counter()
+from graffiti_ray import Tagger
+Tagger.fit(documents)
+print(time.perf_counter() - started)
+"""
 COLUMNS = {  # each of Graffiti's figures, and the peer's that it stands beside
     "run, s": "train",
     "run on a started system, s": "train",
+    "Tagger.fit, s": "train",
+    "run with one more document, s": "train",
     "suggest the test file, s": "index",
     "one document, warm, ms": "warm",
     "cold suggest --text, s": "cold",
@@ -52,7 +63,11 @@ def time_graffiti(corpus: Path, scratch: Path) -> tuple[list[float], float]:
     documents = read_jsonl(test)
     one = (measure(GRAFFITI, "suggest", "--text", d["text"], *cold).seconds for d in documents[:3])
     warm = warm_ms(scratch / "cold", documents)
-    figures = [run.seconds, run_started.seconds, batch.seconds, warm, statistics.median(one)]
+    fit = float(measure(sys.executable, "-c", FIT, train).output)
+    one_more = write_posts(scratch / "one more.jsonl", iter(documents[:1]))
+    learnt = measure(GRAFFITI, "run", one_more, "--no-fetch", *started).seconds
+    trainings = run.seconds, run_started.seconds, fit, learnt
+    figures = [*trainings, batch.seconds, warm, statistics.median(one)]
     server = graffiti_server(scratch / "cold")
     return [*figures, serving_mb(server, "graffiti", documents[:SERVED], scratch)], run.peak_mb
 
