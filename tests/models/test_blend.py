@@ -17,7 +17,7 @@ from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.suggester import Suggester
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.text.tokenizer import split_words
-from tests.models.topics import topic_posts, trained_on
+from tests.models.topics import named_after_products, topic_posts, trained_on
 from tests.support.corpus import train_tagger
 
 
@@ -99,16 +99,6 @@ def test_new_tags_are_spelled_like_the_users(known, glued, expected):
 @pytest.mark.parametrize("name", ["C++", ".NET", "Node.js", "用户体验", "Web 2.0", "GTK"])
 def test_spelling_keeps_names_whole(name):
     assert learn_spelling(["Web Design"], []).spell(split_words(name)) == name
-
-
-def named_after_products(count):
-    """Each post is tagged with the product that it announces."""
-    posts = topic_posts(count)
-    for number, post in enumerate(posts):
-        name = "".join("bdgkmprtvz"[int(digit)] + "o" for digit in str(100 + number)).title()
-        post["title"], post["text"] = f"{name} is out", f"We tried {name}. {post['text']}"
-        post["tags"] = [*post["tags"], name.lower()]
-    return posts
 
 
 def test_new_tags_are_likely_only_for_a_user_who_coins_them(tmp_path):

@@ -39,3 +39,13 @@ def topic_posts(count, seed=0):
 
 def trained_on(posts, pool=None, **rules):
     return train_part(build_corpus(posts, **rules), ModelSettings(), pool or InlinePool())
+
+
+def named_after_products(count):
+    """Each post is tagged with the product that it announces."""
+    posts = topic_posts(count)
+    for number, post in enumerate(posts):
+        name = "".join("bdgkmprtvz"[int(digit)] + "o" for digit in str(100 + number)).title()
+        post["title"], post["text"] = f"{name} is out", f"We tried {name}. {post['text']}"
+        post["tags"] = [*post["tags"], name.lower()]
+    return posts

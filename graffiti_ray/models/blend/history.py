@@ -20,6 +20,7 @@ from graffiti_ray.models.blend.events import (
 )
 
 _POPULAR = 12
+_UNIVERSAL_SHARE = 0.6
 
 
 class History(Struct):
@@ -29,6 +30,7 @@ class History(Struct):
     first_use: np.ndarray  # for each tag; -1 if a vocabulary made it known from the start
     totals: np.ndarray  # (examples + 1, 4): running counts of uses, hits, title hits, first uses
     popular: np.ndarray  # the tags most used overall and lately
+    universal: np.ndarray  # those that most examples have
     dated: bool
     fixed: bool  # the tags are a vocabulary
 
@@ -54,6 +56,7 @@ class History(Struct):
             np.full(tag_count, -1) if fixed else first_use,
             np.column_stack([offsets_of(counts) for counts in counted]).astype(np.int32),
             distinct(np.concatenate(popular)),
+            (last - first > _UNIVERSAL_SHARE * count).nonzero()[0],
             dated,
             fixed,
         )

@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import find, group, largest, pair, pick, unpair
 from graffiti_ray.models.batch import NEW, Batch, Evidence, Ranking
+from graffiti_ray.models.blend.ceilings import held_to_evidence
 from graffiti_ray.models.blend.network import Network
 from graffiti_ray.models.blend.occurrences import SLOTS
 from graffiti_ray.models.blend.queries import QueryBatch
@@ -17,15 +18,11 @@ from graffiti_ray.models.blend.rejections import (
 from graffiti_ray.models.blend.scorers import KNOWN, NEW_ONES, FeatureTable, Scorers
 from graffiti_ray.models.blend.search import Ridges
 from graffiti_ray.models.blend.vectors import PAIR, find_terms, kind_of
-from graffiti_ray.models.blend.votes import COLUMNS
 from graffiti_ray.models.papers.calibration import logistic
 from graffiti_ray.text.spans import EXACT
 
 _LEAST_SHARE = 0.1  # of the strongest term's weight, for a term to be worth naming
 _NAMED_TERMS = 12
-# With no evidence but its popularity, a tag is this likely at most; and this much more for each
-# unit of the nearest example's similarity.
-_CEILING, _CEILING_SLOPE = 0.3, 4.0
 
 
 class BlendModel(Struct):
@@ -38,7 +35,7 @@ class BlendModel(Struct):
         queries = self.scorers.vectorize(batch)
         found = self.scorers.describe(queries, self.ridges.search(queries))
         scores = logistic(self.network.logits(found.table, found.filled).astype(float))
-        scores[:, KNOWN] = _held_to_evidence(scores[:, KNOWN], found)
+        scores[:, KNOWN] = held_to_evidence(scores[:, KNOWN], found, self.scorers.history)
         found.filled[:, NEW_ONES] &= batch.new_tags
         if self.rejections:
             self._discount(scores, queries, found)
@@ -96,14 +93,3 @@ class BlendModel(Struct):
             neighbours.examples[0].tolist(), neighbours.similarities[0].tolist(), strict=True
         )
         return Evidence(reasons, [(example, cosine) for example, cosine in near if cosine > 0])
-
-
-def _held_to_evidence(scores: np.ndarray, found: FeatureTable) -> np.ndarray:
-    """A tag that nearly all examples have says nothing about a text unlike all of them.
-
-    The network cannot know that: it is tuned on the collection's own documents.
-    """
-    tally = found.candidates.tally
-    pointed_to = tally[COLUMNS["named"].start] + tally[COLUMNS["given"].start] > 0
-    ceilings = _CEILING + _CEILING_SLOPE * found.neighbours.similarities[:, :1] + pointed_to
-    return np.minimum(scores, ceilings + 0.01 * scores)  # and the order stays
