@@ -11,6 +11,9 @@ from pathlib import Path
 
 from benchmarks.measuring import GRAFFITI, markdown_table, measure
 from benchmarks.synthetic import posts
+from graffiti_ray import Collection
+from graffiti_ray.store.layout import Store
+from graffiti_ray.system.trainer import local_trainer
 
 SIZES = 1800, 10_000, 100_000
 POSTS_IN_A_FOLDER = 500
@@ -35,7 +38,8 @@ def time_blog(count: int, folder: Path) -> list[list[object]]:
     made = posts(count + 1)
     for number, post in zip(range(count), made, strict=False):
         write_post(blog / str(number // POSTS_IN_A_FOLDER) / f"{number}.md", post, number % 10 > 0)
-    measure(GRAFFITI, "run", blog, "--json", *store)
+    Collection(folder / "store").add(blog)
+    local_trainer(Store(folder / "store")).train()
     new = write_post(blog / "new.md", next(made), tagged=False)
     commands = {
         "one post, as a commit hook": (new, "--min-score", "0.01", "--yes"),
@@ -50,6 +54,7 @@ def time_blog(count: int, folder: Path) -> list[list[object]]:
         done = measure(GRAFFITI, "apply", *arguments, "--json", *store, memory=True)
         figures = f"{done.seconds:.2f}", f"{cpu_seconds() - before:.2f}", f"{done.peak_mb:.0f}"
         rows.append([f"{count:,}", name, f"{len(done.output.splitlines()):,}", *figures])
+        print(*rows[-1], file=sys.stderr)
     return rows
 
 

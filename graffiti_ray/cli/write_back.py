@@ -20,12 +20,11 @@ from graffiti_ray.cli.output import (
 from graffiti_ray.document import Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.operations import applying
-from graffiti_ray.operations.applying import Outcome, Plan, Policy, writable
+from graffiti_ray.operations.applying import Outcome, Plan, Policy
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets.changes import Change, Folder
 from graffiti_ray.targets.kinds import is_one_post
 
-__all__ = ["is_one_post", "writable"]
 MOST_NAMED = 50
 
 
@@ -46,7 +45,6 @@ def apply_tags(
     just_added: bool = False,
 ) -> Plan:
     """`just_added` says that this command has read the targets into the store already."""
-    targets = [targets] if isinstance(targets, str) else targets
     with progress_bar() as progress:
         plan = applying.plan(
             store,

@@ -1,24 +1,26 @@
 """Which loose bookmarks to move into which of the folders that exist."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from graffiti_ray.document import fold_tag
+from graffiti_ray.document import LabelState, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.models.suggestion import Example, Query, Suggestion
 from graffiti_ray.progress import Progress
 from graffiti_ray.sources.filing import BUILT_IN_FOLDERS, UNFILED_FOLDERS
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.queries import stored_query
+from graffiti_ray.store.records import Record
 from graffiti_ray.targets import journal
-from graffiti_ray.targets.changes import Change, Folder, Move, Placed
+from graffiti_ray.targets.changes import Change, Folder, Move, Placed, folded
 from graffiti_ray.targets.copies import BookmarkCopy
 from graffiti_ray.targets.planning import BATCH, Policy, Suggest
 
 Fit = Callable[[list[Example]], Suggest]
+FRONT_PAGE = re.compile(r"https://[^/]+/")
 SURE = 0.65  # the lowest score at which a bookmark moves; benchmarks/refile.py measures it
 
 
@@ -28,43 +30,29 @@ class Refiler:
     def __init__(
         self, view: View, policy: Policy, copy: BookmarkCopy, placed: Sequence[Placed]
     ) -> None:
-        file = copy.file
-        moved, delivered = _earlier_moves(view, copy)
         self.unsure = 0  # loose, and left so
-        self._file, self._policy = file, policy
+        self._file, self._policy, self._book = copy.file, policy, view.book()
         self._examples: list[Example] = []
         self._loose: list[tuple[Change, Query]] = []
         self._accepted: list[Change] = []
-        folders = {entry.folder for entries in file.entries.values() for entry in entries}
+        entries = self._file.entries
+        folders = {entry.folder for found in entries.values() for entry in found}
         self._names = _distinct_names(filter(self._is_chosen, folders))
         self._folders = {fold_tag(name): folder for folder, name in self._names.items()}
-        loose, book = set(filter(self._is_loose, folders)), view.book()
         if not self._names:
             raise UsageError(
                 "--refile moves bookmarks into folders that already hold some, and this file has"
                 " none: file a few by hand, or tag them instead."
             )
+        loose = set(filter(self._is_loose, folders))
+        moved, delivered = _earlier_moves(view, copy)
         for each in placed:
-            record, own = each.record, [entry.folder for entry in file.entries[each.place]]
-            asked = stored_query(view, record, book)
-            # Its tags are evidence, but for those that only repeat its folder.
-            above = {fold_tag(name) for folder in own for name in folder}
-            tags = [tag for tag in asked.given if fold_tag(tag) not in above]
-            query = Query(" ".join([*tags, asked.text]), record.title, record.url)
-            labels = book.labels(record)
-            accepted = {key for key, label in labels.items() if label.state == "accepted"}
+            own = [entry.folder for entry in entries[each.place]]
+            query = self._query(view, each.record, own)
             if not loose.issuperset(own):
-                ours = moved.get(each.place, set()) - accepted
-                self._learn(
-                    query, record.date, [f for f in own if f and fold_tag(f[-1]) not in ours]
-                )
-            elif (
-                len(own) == 1
-                and each.place not in delivered
-                and not self._is_shortcut(query, own[0])
-            ):
-                rejected = {key for key, label in labels.items() if label.state == "rejected"}
-                self._consider(each.change(), query, accepted, rejected)
+                self._learn(each.record, query, own, moved.get(each.place, set()))
+            elif len(own) == 1 and not (each.place in delivered or self._is_shortcut(each, own[0])):
+                self._consider(each, query)
 
     def _is_loose(self, folder: Folder) -> bool:
         return all(
@@ -77,33 +65,43 @@ class Refiler:
         """Whether it stands for a subject, unlike "Archive" or "New folder"."""
         return not self._is_loose(folder) and fold_tag(folder[-1]) not in BUILT_IN_FOLDERS
 
-    def _is_shortcut(self, query: Query, folder: Folder) -> bool:
+    def _is_shortcut(self, placed: Placed, folder: Folder) -> bool:
         """A bare icon or a site's front page was put on the toolbar to be clicked there."""
-        is_front_page = urlsplit(query.url or "").path in ("", "/")
-        return self._file.folders.get(folder) == "toolbar" and (is_front_page or not query.title)
+        is_button = FRONT_PAGE.fullmatch(placed.place) or not placed.record.title
+        return bool(is_button) and self._file.folders.get(folder) == "toolbar"
 
-    def _learn(self, query: Query, date: str | None, folders: list[Folder]) -> None:
-        if names := [self._names[folder] for folder in folders if folder in self._names]:
-            key = query.url or ""
-            self._examples.append(Example(key, query.text, query.title, query.url, date, names))
+    def _query(self, view: View, record: Record, folders: list[Folder]) -> Query:
+        """Its tags are part of its text, but for those that only repeat its folders."""
+        asked = stored_query(view, record, self._book)
+        above = folded(name for folder in folders for name in folder)
+        tags = [tag for tag in asked.given if fold_tag(tag) not in above]
+        return Query(" ".join([*tags, asked.text]), record.title, record.url)
 
-    def _consider(
-        self, change: Change, query: Query, accepted: set[str], rejected: set[str]
-    ) -> None:
-        chosen = [self._folders[name] for name in accepted if name in self._folders]
-        if len(chosen) == 1:
-            self._accepted.append(self._moved(change, chosen[0], None))
+    def _tags(self, record: Record, state: LabelState) -> set[str]:
+        return {tag for tag, label in self._book.labels(record).items() if label.state == state}
+
+    def _learn(self, record: Record, query: Query, folders: list[Folder], ours: set[str]) -> None:
+        """`ours` are the names of the folders that Graffiti chose for it."""
+        unreviewed = ours and ours - self._tags(record, "accepted")
+        chosen = (folder for folder in folders if folder in self._names)
+        if names := [self._names[f] for f in chosen if fold_tag(f[-1]) not in unreviewed]:
+            example = Example(record.key, query.text, query.title, query.url, record.date, names)
+            self._examples.append(example)
+
+    def _consider(self, placed: Placed, query: Query) -> None:
+        accepted = self._tags(placed.record, "accepted") & self._folders.keys()
+        if len(accepted) == 1:
+            self._accepted.append(self._moved(placed.change(), accepted.pop(), None))
         elif not self._policy.accepted_only:
+            rejected = self._tags(placed.record, "rejected")
             names = self._names.items() if rejected else ()
-            barred = [name for folder, name in names if fold_tag(folder[-1]) in rejected]
-            self._loose.append((change, replace(query, rejected=barred)))
+            query.rejected = [name for folder, name in names if fold_tag(folder[-1]) in rejected]
+            self._loose.append((placed.change(), query))
 
-    def _moved(self, change: Change, folder: Folder, score: float | None) -> Change:
-        origin, index = (
-            self._file.entries[change.place][0].folder,
-            self._file.index_of(change.place),
-        )
-        return replace(change, move=Move(origin, folder, score, index))
+    def _moved(self, change: Change, name: str, score: float | None) -> Change:
+        origin = self._file.entries[change.place][0].folder
+        move = Move(origin, self._folders[fold_tag(name)], score, self._file.index_of(change.place))
+        return replace(change, move=move)
 
     def changes(self, fit: Fit, progress: Progress) -> list[Change]:
         changes = list(self._accepted)
@@ -117,8 +115,7 @@ class Refiler:
                 answers = suggest([query for _, query in batch])
                 for (change, _), answer in zip(batch, answers, strict=True):
                     if answer and (score := _alone(answer)) >= line:
-                        folder = self._folders[fold_tag(answer[0].tag)]
-                        changes.append(self._moved(change, folder, score))
+                        changes.append(self._moved(change, answer[0].tag, score))
         self.unsure = len(self._loose) + len(self._accepted) - len(changes)
         return changes
 

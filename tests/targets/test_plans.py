@@ -123,6 +123,17 @@ def test_a_rejected_tag_is_taken_out_and_undo_restores_the_bytes(user, tmp_path,
     assert user.states(rye) == {"baking": "given", "wrong": "rejected"}
 
 
+def test_a_rejection_from_before_the_upgrade_removes_nothing(user, tmp_path):
+    rye = post(tmp_path / "rye.md", "baking", "tags: [baking, old, new]\n")
+    user.add(tmp_path)
+    user.decide(rye, ["old"], "rejected")
+    with user.store.documents.editing() as edit:
+        edit.set_value("upgraded at", edit.next_version())
+    user.decide(rye, ["new"], "rejected")
+    user.apply(tmp_path)
+    assert tags_in(rye) == [["baking", "old"]]
+
+
 def test_a_tag_that_was_typed_in_after_its_rejection_stays(user, tmp_path):
     rye = post(tmp_path / "rye.md", "baking")
     user.add(tmp_path)
@@ -151,6 +162,7 @@ def test_undo_follows_a_blog_that_has_moved(user, tmp_path, blog):
 def test_declared_tags_count_as_the_users_own(user, tmp_path):
     note = saved(tmp_path / "a.md", "---\ntitle: Origami\n---\nOrigami cranes. More origami.")
     declare_tags(user.store, [Topic("origami")])
+    user.train()
     user.apply(note, min_score=0.2)
     assert tags_in(note) == [["origami"]]
 

@@ -3,9 +3,10 @@ import random
 import pytest
 
 from graffiti_ray.errors import UsageError
+from graffiti_ray.models import fitting
+from graffiti_ray.models.fitting import fit_model
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.options import ReadOptions
-from graffiti_ray.targets import refiling
 from graffiti_ray.targets.changes import Change, Move
 from graffiti_ray.targets.firefox import FirefoxBackup
 from graffiti_ray.targets.netscape import BookmarkHtml
@@ -99,8 +100,13 @@ def test_graffitis_moves_are_not_learnt(user, original, monkeypatch):
     original.write_text(FILED)  # imported, and exported again
     user.add(original)
     assert set(user.states(BREAD).values()) == {"written"}
-    learnt = []
-    monkeypatch.setattr(refiling.Refiler, "_learn", lambda s, q, d, f: learnt.extend(f and [q.url]))
+    learnt = set()
+
+    def fit(examples):
+        learnt.update(example.url for example in examples)
+        return fit_model(examples)
+
+    monkeypatch.setattr(fitting, "fit_model", fit)
     user.plan(original, refile=True)
     assert "https://a.test/baking/0" in learnt
     assert BREAD not in learnt
