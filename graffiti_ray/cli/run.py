@@ -9,7 +9,7 @@ import typer
 from graffiti_ray.cli import common
 from graffiti_ray.cli.apply import MinScoreOption, YesOption
 from graffiti_ray.cli.output import counted, progress_bar, say
-from graffiti_ray.cli.train import say_trained
+from graffiti_ray.cli.train import MeaningOption, hint_at_meaning, say_trained
 from graffiti_ray.errors import UsageError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def run(
     ] = False,
     yes: YesOption = False,
     min_score: MinScoreOption = None,
+    meaning: MeaningOption = None,
     k: common.CountOption = None,
     model: common.ModelOption = None,
     known_only: common.KnownOnlyOption = False,
@@ -73,11 +74,13 @@ def run(
         if not added.ids:
             inputs.raise_if_unread()
         with progress_bar() as progress:
-            updated = update_model(opened, system, progress=progress, notify=say)
+            updated = update_model(opened, system, meaning=meaning, progress=progress, notify=say)
     if updated.learnt:
         say(f"Learnt from {counted(updated.learnt, 'changed document')} since the last training.")
     else:
         say_trained(updated.trained)
+    if updated.trained and meaning is None:
+        hint_at_meaning(opened)
     if as_json or explain or not apply:  # or else the diff says it all
         _show(opened, added.ids, options, as_json)
     if apply:

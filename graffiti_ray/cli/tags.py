@@ -16,6 +16,7 @@ from graffiti_ray.cli.tags_output import (
     print_topics,
     row_notes,
 )
+from graffiti_ray.cli.train import hint_at_meaning
 from graffiti_ray.errors import UsageError
 
 tags = typer.Typer(
@@ -39,8 +40,8 @@ Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """Every tag, with its documents and how well it is predicted.
 
-    "found" is how often the tag was among the first five suggestions for a document that
-    carries it, over the "tested" documents that the last training held out.
+    "found" is how often the tag got a `yes` for a document that carries it, over the
+    "tested" documents that the last training held out.
     """
     from graffiti_ray.operations.tags import list_tags
 
@@ -87,6 +88,8 @@ def discover(
     if adopt and found.topics:
         adopt_topics(opened, found.topics)
     print_topics(found, as_json=as_json, adopted=adopt)
+    if adopt and found.topics:
+        hint_at_meaning(opened)
 
 
 @tags.command()
@@ -109,20 +112,22 @@ def add(
     from graffiti_ray.models.topic import Topic
     from graffiti_ray.operations.topics import declare_tags, undeclare_tags
 
+    opened = open_store(store, create=not undo)
     if undo:
-        done = undeclare_tags(open_store(store), names)
+        done = undeclare_tags(opened, names)
     else:
-        done = declare_tags(open_store(store, create=True), [Topic(tag, about) for tag in names])
+        done = declare_tags(opened, [Topic(tag, about) for tag in names])
     print_changes(done, "{tag} is no longer declared" if undo else "{tag} is declared", as_json)
     if not undo:
         say(NEXT_STEPS)
+        hint_at_meaning(opened)
 
 
 @tags.command()
 def duplicates(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """Tags that probably mean the same.
 
-    By case, hyphen, plural, spelling, or a word that adds nothing.
+    By case, hyphen, plural, spelling, a qualifier, or as two names on the same documents.
     """
     from graffiti_ray.operations.tags import list_duplicates
 

@@ -8,9 +8,9 @@ from graffiti_ray.cli.output import counted, plain, print_json, print_table, say
 
 if TYPE_CHECKING:
     from graffiti_ray.operations.feedback import Receipt
-    from graffiti_ray.tags.changes import RuleChange
     from graffiti_ray.tags.discovery.choosing import Discovery
     from graffiti_ray.tags.listing import TagRow
+    from graffiti_ray.tags.rules import RuleChange
 
 NEXT_STEPS = (
     "Next: `graffiti suggest` to see the tags, `graffiti serve` to review them,"

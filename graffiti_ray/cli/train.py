@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from graffiti_ray.cli import common
 from graffiti_ray.cli.output import counted, progress_bar, say
 
 if TYPE_CHECKING:
+    from graffiti_ray.store.layout import Store
     from graffiti_ray.store.published import Published
 
+MeaningOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--meaning/--no-meaning",
+        help="Also go by a sentence encoder, which is fetched once and runs here. Remembered.",
+    ),
+]
 
-def train(store: common.StoreOption = None, address: common.AddressOption = None) -> None:
+
+def train(
+    meaning: MeaningOption = None,
+    store: common.StoreOption = None,
+    address: common.AddressOption = None,
+) -> None:
     """Train in full and publish the model; returns at once if nothing changed.
 
     \b
@@ -23,8 +38,17 @@ def train(store: common.StoreOption = None, address: common.AddressOption = None
 
     opened = common.open_store(store)
     with attach(opened, address, say) as system, progress_bar() as progress:
-        published = training.train(opened, system, progress=progress, notify=say)
+        published = training.train(opened, system, meaning=meaning, progress=progress, notify=say)
     say_trained(published)
+    if published and meaning is None:
+        hint_at_meaning(opened)
+
+
+def hint_at_meaning(store: Store) -> None:
+    from graffiti_ray.operations.meaning import meaning_hint
+
+    if hint := meaning_hint(store):
+        say(hint)
 
 
 def say_trained(model: Published | None) -> None:

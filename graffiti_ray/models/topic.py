@@ -17,3 +17,7 @@ class Topic(Struct, frozen=True, omit_defaults=True):
         names.pop(fold_tag(self.tag), None)
         about = " ".join(dict.fromkeys(filter(None, (self.about, other.about))))
         return Topic(self.tag, about, tuple(names.values()), self.private and other.private)
+
+    def spelt_out(self) -> str:
+        """What a sentence encoder is given."""
+        return f"{self.tag}: {self.about}" if self.about else self.tag

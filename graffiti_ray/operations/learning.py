@@ -1,10 +1,9 @@
 """A store's published model, with whatever was stored since learnt on top of it."""
 
-import threading
 from collections.abc import Iterable
-from contextlib import suppress
 from hashlib import blake2b
 
+from msgspec import Raw
 from msgspec.structs import replace
 
 from graffiti_ray.document import fold_tag, join_text
@@ -12,15 +11,14 @@ from graffiti_ray.errors import GraffitiError, NoModelError, StoreError
 from graffiti_ray.identity import digest
 from graffiti_ray.models.suggestion import Example
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.operations.store_rules import StoreRules
-from graffiti_ray.progress import Notify, silent
 from graffiti_ray.store.baseline import Baseline
 from graffiti_ray.store.documents import View, pack_value
 from graffiti_ray.store.examples import record_example
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.learnt import LearntDocument, Position, keep_learnt, restore_learnt
-from graffiti_ray.store.published import PUBLISHED_FILE, read_published
+from graffiti_ray.store.published import Published, model_fingerprint, read_published
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.system.retraining import MOST_CHANGES
 
 KEEP_EVERY = 25  # changes: a new process learns at most so many by itself
@@ -31,19 +29,7 @@ class Learner:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        while True:
-            folder, published = store.model_path.resolve(), read_published(store)
-            try:
-                if not store.model_path.exists():
-                    raise NoModelError(f"There is no model in {store.path}; run `graffiti train`.")
-                self.model, self.baseline = TagModel.load(folder), Baseline.load(folder)
-                if store.model_path.resolve() == folder:
-                    break
-            except GraffitiError:
-                if store.model_path.resolve() == folder:  # or else a newer one was just published
-                    raise
-        if published is None:
-            raise StoreError(f"The model in {folder} is damaged; run `graffiti train` again.")
+        self.model, self.baseline, published = _published(store) or _blank(store)
         self.trained_book = self.book = self.baseline.book()
         self.position = Position(published.fingerprint, published.changes)
         self.keeps = True  # whether the model holds nothing but what the store does
@@ -122,68 +108,34 @@ class Learner:
         )
 
 
+def _published(store: Store) -> tuple[TagModel, Baseline, Published] | None:
+    while store.model_path.exists():
+        folder, published = store.model_path.resolve(), read_published(store)
+        try:
+            model, baseline = TagModel.load(folder), Baseline.load(folder)
+            if published is None:
+                raise StoreError(f"The model in {folder} is damaged; run `graffiti train` again.")
+            if store.model_path.resolve() == folder:
+                return model, baseline, published
+        except GraffitiError:
+            if store.model_path.resolve() == folder:  # or else a newer one was just published
+                raise
+    return None
+
+
+def _blank(store: Store) -> tuple[TagModel, Baseline, Published]:
+    """Declared tags need no training: a model of nothing learns the decisions on them."""
+    from graffiti_ray.models.fitting import fit_model
+
+    with store.documents.reading() as view:
+        if not view.book().declared:
+            raise NoModelError(f"There is no model in {store.path}; run `graffiti train`.")
+    settings = store.settings.models
+    baseline = Baseline(b"", Raw(pack_value(TagBook())), settings)
+    published = Published(0, model_fingerprint(store, "blank"), 0, 0, 0, 0, 0)
+    return fit_model([Example("blank")], settings), baseline, published
+
+
 def _is_live(view: View, key: str) -> bool:
     record = view.by_key(key)
     return record is not None and record.state == "live"
-
-
-class StoreModel:
-    """Follows a store through decisions and trainings. Safe to share between threads."""
-
-    def __init__(self, store: Store, notify: Notify = silent) -> None:
-        self.store = store
-        self._notify = notify
-        self._lock = threading.RLock()
-        self._published = self._published_file()
-        self._learner = Learner(store)
-        self._transaction = -1
-        self._own: dict[str, Example] = {}  # learnt in memory alone
-        self._rules: StoreRules
-
-    def is_behind(self) -> bool:
-        with self.store.documents.reading() as view:
-            return (view.txn.id(), self._published_file()) != (self._transaction, self._published)
-
-    def current(self) -> tuple[TagModel, StoreRules]:
-        """With all that was stored before this call."""
-        with self._lock:
-            if (published := self._published_file()) != self._published:
-                self._published = published
-                self._take_new_model()
-            learner = self._learner
-            with self.store.documents.reading() as view:
-                if (transaction := view.txn.id()) != self._transaction:
-                    learner.catch_up(view)
-                    margin = learner.baseline.settings.verdict_margin
-                    retagged = learner.book is not learner.trained_book
-                    self._rules = StoreRules(self.store, learner.book, margin, retagged=retagged)
-                    self._transaction = transaction
-            return learner.model, self._rules
-
-    def learn_in_memory(self, examples: list[Example]) -> None:
-        with self._lock:
-            self._own |= {example.key: example for example in examples}
-            self._learner.keeps = False
-            self.current()[0].learn(examples)
-
-    def keep(self) -> int:
-        """Spare later processes the learning. Gives the documents learnt since training."""
-        with self._lock:
-            self.current()
-            self._learner.keep()
-            return len(self._learner.position.documents)
-
-    def _take_new_model(self) -> None:
-        try:
-            self._learner, self._transaction = Learner(self.store), -1
-        except GraffitiError as error:
-            self._notify(f"The last model stays in service. {error}")
-        else:
-            if self._own:
-                self.learn_in_memory(list(self._own.values()))
-
-    def _published_file(self) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = (self.store.model_path / PUBLISHED_FILE).stat()
-            return status.st_ino, status.st_mtime_ns
-        return None

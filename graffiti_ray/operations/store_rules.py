@@ -35,6 +35,14 @@ class StoreRules:
                 completed.append(query)
             return completed
 
+    def tags(self, learnt: list[str]) -> list[str]:
+        """The model's as they are shown now, and the declared ones."""
+        if not (self.retagged or self.book.declared):
+            return learnt
+        declared = (topic.tag for topic in self.book.declared_topics())
+        shown = filter(self.book.is_topic, map(self.book.shown, learnt))
+        return list({fold_tag(tag): tag for tag in (*declared, *shown)}.values())
+
     def may_change(self, query: Query) -> bool:
         return self.retagged or (query.public and bool(self.private_tags))
 

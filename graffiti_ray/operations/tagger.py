@@ -1,44 +1,51 @@
 """The one way to suggestions, for commands, the server and Python programs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import digest, document_key
-from graffiti_ray.models.suggester import worth_showing
-from graffiti_ray.models.suggestion import Example, Query, SimilarDocument, Suggestion
+from graffiti_ray.models.stage_files import STAGE_FILES, has_stages
+from graffiti_ray.models.suggestion import MODEL_NAMES, Example, Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.operations.learning import StoreModel
+from graffiti_ray.models.verdicts import MOST_SHOWN
+from graffiti_ray.operations.answers import cut, name_similar
+from graffiti_ray.operations.bulk_tagging import BulkTagging
+from graffiti_ray.operations.store_model import StoreModel
 from graffiti_ray.operations.store_rules import StoreRules
 from graffiti_ray.progress import Notify, silent
 from graffiti_ray.store.layout import Store, is_store, locate
 from graffiti_ray.store.queries import own_key
 from graffiti_ray.urls import redacted
 
-MOST_SHOWN = 15
-SPARE = 15  # more suggestions to ask for where the store's rules may take some away
+if TYPE_CHECKING:
+    from graffiti_ray.models.stages import Stages
 
-Describe = Callable[[int], tuple[str, str] | None]  # from a key's hash to an address and a title
+CANDIDATES = 30  # of the blend's, for meaning and declared tags to score again
+SPARE = 15  # more suggestions to ask for where the store's rules may take some away
 
 
 class Tagger:
     """Safe to share between threads. One that was loaded from a store keeps up with it."""
 
-    def __init__(self, model: TagModel | StoreModel) -> None:
+    def __init__(self, model: TagModel | StoreModel, stages: "Stages | None" = None) -> None:
         self.withheld = False  # whether a private tag was ever kept off a public document
-        self._source = model
+        self._source, self._own_stages = model, stages
+        self._bulk = BulkTagging(model.store if isinstance(model, StoreModel) else None)
         self._described: dict[int, tuple[str, str]] = {}  # what `fit` and `learn` were given
         self._rejected: dict[str, Sequence[str]] = {}  # by key, as `learn` was told
 
     @classmethod
-    def fit(cls, documents: Any, tags: Any = None) -> "Tagger":
-        """Train in this process: on dicts or a DataFrame, or on texts with a list of tags each."""
+    def fit(cls, documents: Any, tags: Any = None, *, meaning: bool | str = False) -> "Tagger":
+        """Train in this process: on dicts or a DataFrame, or on texts with a list of tags each.
+
+        `meaning` adds the default sentence encoder, or the one with that name or folder.
+        """
         from graffiti_ray.models.fitting import fit_model
         from graffiti_ray.operations.reading import IN_MEMORY
         from graffiti_ray.operations.rows import read_documents
@@ -48,7 +55,15 @@ class Tagger:
         examples = list(map(_example, read))
         if len({example.key for example in examples}) < len(examples):
             examples = list(map(_example, distinct_documents([(IN_MEMORY, read)])))
-        tagger = cls(fit_model(examples))
+        stages = None
+        if meaning and examples:
+            from graffiti_ray.models.meaning.download import load_encoder
+            from graffiti_ray.models.meaning.stage import Meaning
+            from graffiti_ray.models.stages import Stages
+
+            encoder = load_encoder("" if meaning is True else str(meaning))
+            stages = Stages(Meaning.fit(encoder, examples))
+        tagger = cls(fit_model(examples), stages)
         tagger._remember(examples)
         return tagger
 
@@ -56,14 +71,25 @@ class Tagger:
     def load(cls, path: str | PathLike[str], notify: Notify = silent) -> "Tagger":
         """From a store, a folder with a `.graffiti` store in it, or a model's folder."""
         store = locate(Path(path))
-        return cls(StoreModel(Store(store), notify) if is_store(store) else TagModel.load(path))
+        if is_store(store):
+            return cls(StoreModel(Store(store), notify))
+        model = TagModel.load(path)
+        if not (model.files.folder and has_stages(model.files.folder)):
+            return cls(model)
+        from graffiti_ray.models.stages import Stages
+
+        return cls(model, Stages.load(model.files.folder))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """With all that was learnt. The folder holds tags, but no title, URL or text."""
-        self._model.save(folder)
+        self._model.save(folder := Path(folder).expanduser())
+        for name in STAGE_FILES:  # not overwritten, since a loaded model may have them mapped
+            (folder / name).unlink(missing_ok=True)
+        if stages := self._stages:
+            stages.save(folder)
 
-    def __reduce__(self) -> tuple[type, tuple[TagModel]]:
-        return Tagger, (self._model,)
+    def __reduce__(self) -> tuple[type, tuple[TagModel, "Stages | None"]]:
+        return Tagger, (self._model, self._stages)
 
     @property
     def _model(self) -> TagModel:
@@ -71,12 +97,19 @@ class Tagger:
         return source.current()[0] if isinstance(source, StoreModel) else source
 
     @property
+    def _stages(self) -> "Stages | None":
+        """As of the last look at the model."""
+        return self._source.stages() if isinstance(self._source, StoreModel) else self._own_stages
+
+    @property
     def tags(self) -> list[str]:
-        if not isinstance(self._source, StoreModel):
-            return self._source.tags
-        model, rules = self._source.current()
-        shown = filter(rules.book.is_topic, map(rules.book.shown, model.tags))
-        return list({fold_tag(t): t for t in shown}.values()) if rules.retagged else model.tags
+        """Those that documents have, and the declared ones."""
+        if isinstance(self._source, StoreModel):
+            model, rules = self._source.current()
+            return rules.tags(model.tags)
+        declared = self._own_stages and self._own_stages.declared
+        topics = [topic.tag for topic in declared.model.topics] if declared else []
+        return list(dict.fromkeys([*self._source.tags, *topics]))
 
     @property
     def tagged_documents(self) -> int:
@@ -85,7 +118,10 @@ class Tagger:
     @property
     def notice(self) -> str | None:
         """A warning when there was little to learn from."""
-        return self._model.notice
+        model = self._model
+        if model.notice and (stages := self._stages) and stages.declared:
+            return "Declared tags are guessed from their names at first; each decision helps."
+        return model.notice
 
     @property
     def held_out(self) -> dict[str, tuple[int, int]]:
@@ -99,6 +135,7 @@ class Tagger:
         """Catch up now. Every other method does so by itself."""
         if isinstance(self._source, StoreModel):
             self._source.current()
+            self._source.stages()
 
     def learn(
         self,
@@ -122,6 +159,7 @@ class Tagger:
             self._source.learn_in_memory([example])
         else:
             self._source.learn([example])
+            self._own_stages = self._own_stages and self._own_stages.learnt([example])
         self._remember([example])
         self._rejected[example.key] = example.rejected
 
@@ -176,18 +214,25 @@ class Tagger:
             source, rules = source.current()
             queries = rules.completed(queries)
         ruled = rules if rules and any(map(rules.may_change, queries)) else None
-        answers = source.suggest_batch(
+        stages = self._stages if model in (None, MODEL_NAMES[0]) else None
+        depth = (k or MOST_SHOWN) + SPARE if ruled else k
+        answers = self._bulk.suggest_batch(
+            source,
             queries,
-            k=(k or MOST_SHOWN) + SPARE if ruled else k,
+            k=max(depth or 0, CANDIDATES) if stages else depth,
             model=model,
-            known_only=known_only,
+            known_only=known_only or bool(stages and not stages.allows_new_tags(source)),
             explain=explain,
         )
+        if stages:
+            answers = stages.refined(source, queries, answers, depth or MOST_SHOWN, explain)
         if ruled:
             self.withheld = self.withheld or any(map(ruled.withholds, queries, answers))
-            answers = [_cut(ruled.applied(*pair), k) for pair in zip(queries, answers, strict=True)]
+            answers = list(map(ruled.applied, queries, answers))
+        if ruled or stages:
+            answers = [cut(answer, k) for answer in answers]
         if explain:
-            _name_similar(answers, lambda key: self._described.get(key) or _ask(rules, key))
+            name_similar(answers, lambda key: self._described.get(key) or _ask(rules, key))
         return answers
 
     def _with_rejections(self, query: Query) -> Query:
@@ -222,15 +267,3 @@ def _query(where: str, row: Any) -> Query:
     document = read_row(where, row, labelled=False)
     given = read_tags(where, _listed(row.get("given", ()))) if isinstance(row, dict) else ()
     return Query(document.text, document.title, document.url, given, key=own_key(document))
-
-
-def _cut(suggestions: list[Suggestion], k: int | None) -> list[Suggestion]:
-    return suggestions[: k or worth_showing([each.score for each in suggestions[:MOST_SHOWN]])]
-
-
-def _name_similar(answers: list[list[Suggestion]], describe: Describe) -> None:
-    """One that cannot be named is left out."""
-    for suggestion in (suggestion for answer in answers for suggestion in answer):
-        if why := suggestion.explanation:
-            found = ((each, each.key is not UNSET and describe(each.key)) for each in why.similar)
-            why.similar = [SimilarDocument(*name, each.similarity) for each, name in found if name]

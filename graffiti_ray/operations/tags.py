@@ -17,10 +17,10 @@ from graffiti_ray.operations.feedback import (
 from graffiti_ray.store.corrections import Decision
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.tag_book import TagBook
-from graffiti_ray.tags import changes, listing
-from graffiti_ray.tags.changes import RuleChange, Uses
+from graffiti_ray.tags import listing, rules
 from graffiti_ray.tags.duplicates import Duplicate, find_duplicates
 from graffiti_ray.tags.listing import TagRow
+from graffiti_ray.tags.rules import RuleChange, Uses
 from graffiti_ray.tags.usage import tag_uses
 
 _SPELLING_SAMPLE = 2000  # documents: a decision must not take longer as the store grows
@@ -43,7 +43,10 @@ def list_tags(store: Store) -> TagList:
     with suppress(NoModelError, StoreError):  # the list needs no model, nor a readable one
         held_out = Tagger.load(store.path).held_out
     with store.documents.reading() as view:
-        return TagList(listing.list_tags(view, held_out or {}), held_out is not None)
+        return TagList(
+            listing.list_tags(view, held_out or {}),
+            held_out is not None and store.model_path.exists(),
+        )
 
 
 def list_duplicates(store: Store) -> Duplicates:
@@ -62,7 +65,7 @@ def decide_tags(
         return take_back(store, document, tags, decision)
     has_comma = any("," in tag for tag in tags)  # only the whole store can tell it from a list
     named, book, uses = _as_used(store, tags, None if has_comma else _SPELLING_SAMPLE)
-    changes.refuse_lists(named, book, uses)
+    rules.refuse_lists(named, book, uses)
     accept, reject = (named, []) if decision == "accepted" else ([], named)
     return give_feedback(store, [Feedback(document, accept, reject)])[0]
 
@@ -70,20 +73,20 @@ def decide_tags(
 def merge_tags(store: Store, tags: Sequence[str], into: str) -> list[RuleChange]:
     """Each may be a subtree, such as `status/*`."""
     with changing_rules(store, [*tags, into]) as (book, named, uses):
-        changes.refuse_lists(named[:-1], book, uses)
-        return changes.merge(book, named[:-1], named[-1], uses)
+        rules.refuse_lists(named[:-1], book, uses)
+        return rules.merge(book, named[:-1], named[-1], uses)
 
 
 def unmerge_tags(store: Store, tags: Sequence[str]) -> list[RuleChange]:
     with changing_rules(store, tags) as (book, named, uses):
-        return changes.unmerge(book, named, uses)
+        return rules.unmerge(book, named, uses)
 
 
 def ignore_tags(store: Store, tags: Sequence[str], *, undo: bool = False) -> list[RuleChange]:
     with changing_rules(store, tags) as (book, named, uses):
         if not undo:
-            changes.refuse_lists(named, book, uses)
-        return changes.ignore(book, named, uses, undo=undo)
+            rules.refuse_lists(named, book, uses)
+        return rules.ignore(book, named, uses, undo=undo)
 
 
 @contextmanager
@@ -103,4 +106,4 @@ def _as_used(
         book = view.book()
         unmerged = TagBook(concepts=book.concepts)
         uses = tag_uses(islice(view.records(), documents), unmerged)
-    return [changes.usual_spelling(unmerged.shown(tag), book, uses) for tag in tidied], book, uses
+    return [rules.usual_spelling(unmerged.shown(tag), book, uses) for tag in tidied], book, uses

@@ -10,10 +10,10 @@ from graffiti_ray.operations.feedback import checked_tags
 from graffiti_ray.operations.tags import changing_rules
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.tag_book import count_tags
-from graffiti_ray.tags import changes
-from graffiti_ray.tags.changes import RuleChange
+from graffiti_ray.tags import rules
 from graffiti_ray.tags.discovery.choosing import Discovered, Discovery, choose_topics
 from graffiti_ray.tags.discovery.pages import Page, opening_length
+from graffiti_ray.tags.rules import RuleChange
 
 MOST_TOPICS = 200
 _MOST_READ = 20_000  # documents, taken evenly from a larger store
@@ -51,7 +51,7 @@ def adopt_topics(store: Store, topics: Sequence[Discovered]) -> list[RuleChange]
 def declare_tags(store: Store, topics: Sequence[Topic]) -> list[RuleChange]:
     """They are suggested from now on, and count as the user's own."""
     with changing_rules(store, [topic.tag for topic in topics]) as (book, named, uses):
-        changes.refuse_lists(named, book, uses)
+        rules.refuse_lists(named, book, uses)
         tidied = [
             Topic(
                 tag,
@@ -61,10 +61,10 @@ def declare_tags(store: Store, topics: Sequence[Topic]) -> list[RuleChange]:
             )
             for tag, topic in zip(named, topics, strict=True)
         ]
-        return changes.declare(book, tidied, uses)
+        return rules.declare(book, tidied, uses)
 
 
 def undeclare_tags(store: Store, tags: Sequence[str]) -> list[RuleChange]:
     """Documents that have the tags keep them."""
     with changing_rules(store, checked_tags(tags, store.settings.sources)) as (book, named, uses):
-        return changes.undeclare(book, named, uses)
+        return rules.undeclare(book, named, uses)

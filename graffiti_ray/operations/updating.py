@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from actors.runtime.system import System
+from graffiti_ray.operations.meaning import choose_meaning
 from graffiti_ray.operations.training import refuse_empty, train
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.store.layout import Store
@@ -16,12 +17,18 @@ class Updated(Struct):
 
 
 def update_model(
-    store: Store, system: System, *, progress: Progress = silent, notify: Notify = silent
+    store: Store,
+    system: System,
+    *,
+    meaning: bool | None = None,
+    progress: Progress = silent,
+    notify: Notify = silent,
 ) -> Updated:
     """Learn a few changes in this process, or else train in full."""
     refuse_empty(store)
+    choose_meaning(store, meaning, progress)
     if why_train(store):
         return Updated(train(store, system, progress=progress, notify=notify))
-    from graffiti_ray.operations.learning import StoreModel
+    from graffiti_ray.operations.store_model import StoreModel
 
     return Updated(learnt=StoreModel(store).keep())

@@ -19,6 +19,7 @@ Reason = Literal["no model", "unusable model", "other settings", "other vocabula
 def why_train(store: Store) -> Reason | None:
     """None if the published model will do, with the changes learnt on top of it."""
     from graffiti_ray.models.tag_model import TagModel
+    from graffiti_ray.store.vectors import model_encoder_id
 
     with store.documents.reading() as view:
         if not any(view.records()):
@@ -29,11 +30,12 @@ def why_train(store: Store) -> Reason | None:
         try:
             baseline = Baseline.load(folder)
             TagModel.load(folder)
+            encoder = model_encoder_id(folder)
         except GraffitiError:
             return "unusable model"
         if published is None:
             return "unusable model"
-        if baseline.settings != store.settings.models:
+        if (baseline.settings, encoder) != (store.settings.models, view.value("encoder", str, "")):
             return "other settings"
         trained, book = baseline.book(), view.book()
         if (trained.concepts, trained.concept_aliases) != (book.concepts, book.concept_aliases):

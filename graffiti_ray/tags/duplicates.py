@@ -1,11 +1,12 @@
 """Tags that probably mean the same, in time that grows with the tags and not with their pairs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import ceil
 
 from msgspec import Struct
 
+from graffiti_ray.document import fold_tag
 from graffiti_ray.tags import variants
 from graffiti_ray.tags.usage import TagUse
 
@@ -17,6 +18,7 @@ LEAST_OVERLAP = 0.8  # shared documents, of those that have either tag
 RARE = 2  # documents
 SHORT = 5  # letters: a word this short has many real neighbours
 LONG = 9  # letters: two words this long are seldom one slip apart by chance
+TURKISH_LOWER = str.maketrans("I\u0130", "\u0131i")
 
 
 class Duplicate(Struct, frozen=True):
@@ -32,23 +34,48 @@ def find_duplicates(uses: Uses) -> list[Duplicate]:
     rank = {tag: number for number, tag in enumerate(uses)}
     forms = {tag: variants.unseparated(tag) for tag in uses}
     plain = {tag: variants.plainly_spelt(form) for tag, form in forms.items()}
+    plurals = _matching(forms, variants.singulars)
+    spelt = _matching(plain, lambda form: [form, *variants.singulars(form)])
     candidates = (
+        ("Turkish case", _turkish_cases(uses)),
         ("hyphen", _matching(forms, lambda form: [form])),
-        ("plural", _matching(forms, variants.singulars)),
-        ("spelling", _matching(plain, lambda form: [form, *variants.singulars(form)])),
+        ("plural", (pair for pair in plurals if _is_countable(*pair, uses))),
+        (
+            "spelling",
+            ((a, b) for a, b in spelt if plain[a] == plain[b] or _is_countable(a, b, uses)),
+        ),
         ("spelling", _typos(uses)),
-        ("same documents", _used_together(uses)),
+        ("qualifier", ((t, bare) for t in uses if (bare := variants.unqualified(t)) in uses)),
+        ("same documents", _synonyms(uses)),
     )
-    found: dict[str, Duplicate] = {}
+    found: dict[str, tuple[str, str]] = {}  # tag -> the commoner one, and the reason
     for reason, pairs in candidates:
         ranked = {(min(rank[a], rank[b]), max(rank[a], rank[b]), a, b) for a, b in pairs if a != b}
         for *_, a, b in sorted(ranked):
             into, tag = sorted((a, b), key=rank.__getitem__)
-            if tag not in found and not _siblings(forms[tag], forms[into]):
-                rare, common = uses[tag], uses[into]
-                counts = len(rare.documents), len(common.documents)
-                found[tag] = Duplicate(rare.tag, counts[0], common.tag, counts[1], reason)
-    return [*found.values(), *_cases(uses)]
+            if not _siblings(forms[tag], forms[into]):
+                found.setdefault(tag, (into, reason))
+    duplicates = []
+    for tag, (into, reason) in found.items():
+        while into in found:  # so that no tag is merged into one that is merged away
+            into = found[into][0]
+        rare, common = uses[tag], uses[into]
+        duplicates.append(
+            Duplicate(rare.tag, _frequency(rare), common.tag, _frequency(common), reason)
+        )
+    return [*duplicates, *_cases(uses)]
+
+
+def _turkish_cases(uses: Uses) -> Pairs:
+    """In Turkish, I is the capital of a dotless i, and i keeps its dot. Other languages differ."""
+    for tag, use in uses.items():
+        for spelling in {use.tag, *use.spellings}:
+            if (lower := fold_tag(spelling.translate(TURKISH_LOWER))) in uses:
+                yield tag, lower
+
+
+def _is_countable(plural: str, singular: str, uses: Uses) -> bool:
+    return variants.capitals_agree(uses[plural].tag, uses[singular].tag)
 
 
 def _siblings(one: str, other: str) -> bool:
@@ -68,7 +95,8 @@ def _typos(uses: Uses) -> Pairs:
         # A typo is rarer than the tag that was meant, so a tag used once was never meant.
         slips = variants.mistyped if len(use.documents) > 1 else variants.shortened
         for other in uses.keys() & slips(tag):
-            if other != tag and _is_slip(*sorted((use, uses[other]), key=_frequency)):
+            is_typo = other != tag and tag != other + "s"  # a plural is judged as one
+            if is_typo and _is_slip(*sorted((use, uses[other]), key=_frequency)):
                 yield tag, other
 
 
@@ -82,6 +110,13 @@ def _is_slip(rare: TagUse, common: TagUse) -> bool:
     both_long = min(len(rare.tag), len(common.tag)) >= LONG
     # Somebody who gives a document both tags means two things.
     return (much_rarer or both_long) and set(rare.documents).isdisjoint(common.documents)
+
+
+def _synonyms(uses: Uses) -> Pairs:
+    """Being on the same documents is not enough, since `containers` and `docker` are too."""
+    pairs = [pair for pair in _used_together(uses) if variants.could_stand_for(*pair)]
+    partners = Counter(tag for pair in pairs for tag in pair)
+    return ((one, other) for one, other in pairs if partners[one] == partners[other] == 1)
 
 
 def _used_together(uses: Uses) -> Pairs:

@@ -14,7 +14,7 @@ class TagRow(Struct, frozen=True):
     tag: str
     documents: int
     tested: int  # held-out documents that carry it
-    found: float | None  # the share of those where it was among the first five suggestions
+    found: float | None  # the share of those for which it got a `yes`
     ignored: bool
     merged: list[str]  # the tags that it stands for, folded
     declared: bool = False

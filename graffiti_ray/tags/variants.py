@@ -7,7 +7,8 @@ from collections.abc import Iterator
 # Not between digits, where it matters (1.10, 11.0), nor in front (.NET).
 SEPARATORS = re.compile(r"(?<=[^\W\d_])[-‐–_ ./]+(?=[^\W_])|(?<=\d)[-‐–_ ./]+(?=[^\W\d_])")
 LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
-NOT_LETTERS = re.compile(r"[\W\d_]+")
+NOT_LETTERS = re.compile(r"[^\w\u0300-\u036f]+|[\d_]+")
+VERSION = re.compile(r"\d\.\d+\b")
 WORD = re.compile(r"[a-z]{5,}")  # shorter words are too often one letter from another word
 PLURALS = (
     (re.compile(r"(?<=...)(?<!s)s$"), ""),
@@ -17,6 +18,16 @@ PLURALS = (
     (re.compile(r"(?<=i)ves$"), "fe"),
 )
 NOT_PLURALS = {"canvas", "https", "news", "pandas", "rails", "windows"}
+NOT_PLURALS |= {"chaos", "cors", "economics", "lens", "mars", "physics", "politics", "redis"}
+LONGEST_ACRONYM = 4
+# Those that people do put in the plural, and then often write in lower case.
+COUNTED_ACRONYMS = {"api", "cdn", "cpu", "faq", "gif", "gpu", "ide", "llm", "pdf", "sdk", "url"}
+# What tells a programming language from a letter or a word: R语言, golang, "C (language)".
+QUALIFIER = re.compile(
+    r"(?<=[a-z+#])[-_ ]?(?:(?:编程)?语言|(?:程式)?語言|言語|언어)$"
+    r"|[-_ ]\(?programming[-_ ]language\)?$|(?<=^.)[-_ ]\(?language\)?$"
+    r"|(?:[-_ ]|(?<=^go)|(?<=\w{4}))lang$"
+)
 BRITISH = (
     (re.compile(r"(?<=...)our"), "or"),
     (re.compile(r"(?<=...[iy])s(?=e|ing|ation)"), "z"),
@@ -41,6 +52,34 @@ def singulars(tag: str) -> list[str]:
     if not tag.endswith("s") or tag in NOT_PLURALS:
         return []
     return [ending.sub(singular, tag) for ending, singular in PLURALS if ending.search(tag)]
+
+
+def capitals_agree(plural: str, singular: str) -> bool:
+    """As tags are spelt: `LARs` is the plural of `LAR`, but not `lars`; nor `CMS` of `cm`."""
+    if len(singular) > LONGEST_ACRONYM or singular.lower() in COUNTED_ACRONYMS:
+        return True
+    return plural.startswith(singular + "s") if singular.isupper() else not plural.isupper()
+
+
+def unqualified(tag: str) -> str:
+    return QUALIFIER.sub("", tag)
+
+
+def could_stand_for(one: str, other: str) -> bool:
+    """A translation into another script, a version's code name, or an abbreviation like `k8s`."""
+    short, long = sorted((one, other), key=len)
+    if _scripts(short).isdisjoint(_scripts(long)) or len(VERSION.findall(f"{one},{other}")) == 1:
+        return True
+    rest = iter(long)
+    # With "docker" in it as a word, "docker compose" is something else.
+    is_part = short in re.split(r"\W+", long)
+    return short[0] == long[0] and not is_part and all(letter in rest for letter in letters(short))
+
+
+def _scripts(tag: str) -> set[str]:
+    return {unicodedata.name(letter, "?").split()[0] for letter in tag if letter.isalpha()} or {
+        "LATIN"
+    }
 
 
 def plainly_spelt(tag: str) -> str:

@@ -37,6 +37,14 @@ def duplicates(documents_by_tag):
         ("boook", "book", "spelling"),
         ("recipies", "recipes", "spelling"),
         ("calender", "calendar", "spelling"),
+        ("LARs", "LAR", "plural"),
+        ("apis", "API", "plural"),
+        ("R语言", "R", "qualifier"),
+        ("C++ 语言", "C++", "qualifier"),
+        ("go", "golang", "qualifier"),
+        ("Rust (programming language)", "rust", "qualifier"),
+        ("İstanbul", "istanbul", "Turkish case"),
+        ("ışık", "Işık", "Turkish case"),
     ],
 )
 def test_the_rarer_tag_is_paired_with_the_commoner(rare, common, reason):
@@ -46,6 +54,8 @@ def test_the_rarer_tag_is_paired_with_the_commoner(rare, common, reason):
 SIBLINGS = ["C C++ C#", "python python2 python3", "F# F*", ".NET net", "v1.10 v11.0", "ie6 ie7"]
 LOOKALIKES = ["cs css", "new news", "http https", "java lava", "baking making", "cooking cooling"]
 LOOKALIKES += ["vitamin-a vitamin-e", "objective objective-c", "ガス カス", "r rs", "io ios"]
+LOOKALIKES += ["LAR lars", "cor CORS", "kır kir", "C clang", "sign sign-language", "C R语言"]
+LOOKALIKES += ["自然 自然语言", "C C++语言"]
 
 
 @pytest.mark.parametrize("tags", SIBLINGS + LOOKALIKES)
@@ -69,14 +79,39 @@ def test_case_is_listed_with_each_spellings_count():
     assert find_duplicates({"python": use}) == [Duplicate("Python", 1, "python", 2, "case")]
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("javascript", "js"), ("kubernetes", "k8s"), ("password", "口令"), ("Lucid", "Ubuntu 10.04")],
+)
+def test_two_names_on_the_same_documents_are_paired(one, other):
+    assert duplicates({one: range(10), other: range(9)}) == [(other, one, "same documents")]
+
+
+@pytest.mark.parametrize(
+    "tags", ["docker,containers", "docker,docker compose", "tea,茶,чай", "rust,cargo,crates"]
+)
+def test_tags_that_merely_go_together_are_not_paired(tags):
+    assert duplicates({tag: range(30) for tag in tags.split(",")}) == []
+
+
+def test_no_tag_is_merged_into_one_that_is_merged_away():
+    found = duplicates({"colour": range(9), "colours": range(10, 14), "col-ours": [20]})
+    assert {(tag, into) for tag, into, _ in found} == {
+        ("colours", "colour"),
+        ("col-ours", "colour"),
+    }
+
+
 @settings(derandomize=True, deadline=None)
-@given(st.dictionaries(st.sampled_from("abcdef"), st.sets(st.integers(0, 11), max_size=8)))
+@given(st.dictionaries(st.sampled_from("aжλ茶אก"), st.sets(st.integers(0, 11), max_size=8)))
 def test_same_documents_finds_what_comparing_every_pair_finds(lacking):
     documents = {tag: set(range(12)) - ids for tag, ids in lacking.items()}
     ordered = sorted(documents, key=lambda tag: -len(documents[tag]))
-    expected = {}
+    pairs = []
     for common, rare in combinations(ordered, 2):
         shared = len(documents[common] & documents[rare])
         if shared >= 5 and 5 * shared >= 4 * len(documents[common] | documents[rare]):
-            expected.setdefault(rare, (rare, common, "same documents"))
-    assert set(duplicates(documents)) == set(expected.values())
+            pairs.append((rare, common))
+    partners = Counter(tag for pair in pairs for tag in pair)
+    alone = {(*pair, "same documents") for pair in pairs if max(map(partners.get, pair)) == 1}
+    assert set(duplicates(documents)) == alone

@@ -1,9 +1,12 @@
 import pytest
+from typer.testing import CliRunner
 
+from graffiti_ray.cli.tags import tags as command
 from graffiti_ray.document import Document
+from graffiti_ray.errors import UsageError
 from tests.support.cli import graffiti, json_lines, posts
-from tests.support.corpus import train_tagger
 from tests.support.filled_store import filled_store
+from tests.support.stores import train_in_process
 
 URL = "https://a.test/0"
 TAGS = [["js", "misc"], ["JavaScript", "js"], ["JavaScript", "recipe"], ["javascript", "recipes"]]
@@ -15,8 +18,11 @@ def store(tmp_path):
     return filled_store(tmp_path, documents)
 
 
-def tags(store, *arguments, check=True):
-    return graffiti("tags", *arguments, "--store", store.path, check=check)
+def tags(store, *arguments):
+    typed = map(str, (*arguments, "--store", store.path))
+    done = CliRunner().invoke(command, list(typed), catch_exceptions=False)
+    assert done.exit_code == 0, done.stderr
+    return done
 
 
 def rows(store, *arguments):
@@ -46,13 +52,13 @@ def test_list_and_duplicates_work_before_any_training(store):
 def test_list_tells_a_predictable_tag_from_a_random_one(tmp_path):
     collection = posts(400)
     for number, post in enumerate(collection):
-        post["tags"].append(f"lot {number * 7919 % 19}")
-    documents = [Document(post["url"], tags=post["tags"]) for post in collection]
+        post["tags"] += ["at random"] * (number * 7919 % 19 < 6)
+    documents = [Document(post["url"], page=post["text"], tags=post["tags"]) for post in collection]
     store = filled_store(tmp_path, documents)
-    train_tagger(collection, store.model_path)
+    train_in_process(store.path)
     listed = {row["tag"]: row for row in rows(store, "list")}
     assert 0 < listed["baking"]["tested"] <= listed["baking"]["documents"]
-    assert listed["baking"]["found"] > 0.9 > 0.7 > listed["lot 3"]["found"]
+    assert listed["baking"]["found"] > 0.9 > 0.2 > listed["at random"]["found"]
 
 
 @pytest.mark.parametrize("undo", [["JS"], ["js", "javascript"]])
@@ -75,7 +81,8 @@ def test_ignoring_reaches_the_next_model_and_undo_leaves_no_trace(store):
     assert taught(store) == ["js"] and fingerprint(store) != before
     assert [row["tag"] for row in rows(store, "list") if row["ignored"]] == ["misc", "recipes"]
     assert [row["reason"] for row in rows(store, "duplicates")] == ["case"]
-    assert "is ignored" in tags(store, "accept", "https://a.test/1", "misc", check=False).stderr
+    done = graffiti("tags", "accept", URL, "misc", "--store", store.path, check=False)
+    assert done.returncode == 2 and "is ignored" in done.stderr
 
     tags(store, "ignore", "--undo", "misc", "recipes")
     assert fingerprint(store) == before
@@ -114,8 +121,8 @@ def test_a_refusal_changes_nothing(store, arguments, message):
         book.merge("js", "javascript")
         book.ignored = ["unwanted"]
     before = fingerprint(store)
-    done = tags(store, *arguments, check=False)
-    assert done.returncode == 2 and message in done.stderr
+    with pytest.raises(UsageError, match=message):
+        tags(store, *arguments)
     assert fingerprint(store) == before
 
 

@@ -102,6 +102,7 @@ def _cover(candidates: list[_Candidate], worth: np.ndarray, count: int) -> list[
     chosen: list[_Candidate] = []
     while candidates and len(chosen) < count:
         best = max(candidates, key=lambda each: each.score * worth[each.documents].mean())
+        best = next((other for other in candidates if _completes(other, best)), best)
         chosen.append(best)
         held = np.zeros(len(worth), bool)
         held[best.documents] = True
@@ -118,6 +119,12 @@ def _cover(candidates: list[_Candidate], worth: np.ndarray, count: int) -> list[
         candidates = remaining
         worth[best.documents] = np.minimum(worth[best.documents], _COVERED_WORTH)
     return chosen
+
+
+def _completes(longer: _Candidate, shorter: _Candidate) -> bool:
+    """As "cast iron" does "cast", if that is seldom found without it."""
+    mostly = len(longer.documents) >= _SAME_DOCUMENTS * len(shorter.documents)
+    return mostly and shorter.name.stems < longer.name.stems
 
 
 def _describe(topic: _Candidate, phrases: Phrases, pages: Sequence[Page]) -> Discovered:

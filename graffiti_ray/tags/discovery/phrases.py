@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graffiti_ray.arrays import Rows, distinct, group, offsets_of
-from graffiti_ray.text.filler import FILLER, SUBJECT_WORDS
+from graffiti_ray.text.filler import FILLER, NOISE, SUBJECT_WORDS
 from graffiti_ray.text.language import Language, detect_language
 from graffiti_ray.text.lexicon import (
     NUMBER,
@@ -88,7 +88,11 @@ def _could_be_topics(tokens: Tokens, words: list[str], language: Language) -> np
     lexicon = tokens.lexicon
     hiragana = np.array(["ぁ" <= word[0] <= "ゟ" for word in words], bool)
     content = (lexicon.kind == WORD) & (lexicon.shape & (STOP | NUMBER) == 0) & ~hiragana
-    filler = np.isin(lexicon.stem, build_lexicon(FILLER.split(), language).stem)
+    noise, filler = (
+        np.isin(lexicon.stem, build_lexicon(listed.split(), language).stem)
+        for listed in (NOISE, FILLER)
+    )
+    content &= ~noise
     letter_name = np.array([word in ("C", "R") for word in words], bool)
     alone = content & ~filler & ((lexicon.length > 1) | letter_name)
     usable = np.zeros((_LONGEST, len(tokens.word)), bool)

@@ -1,4 +1,4 @@
-"""What a person asks to change about tags. Each function says what came of it."""
+"""Changing the rules for tags. Each function says what came of it."""
 
 from collections.abc import Container, Mapping, Sequence
 

@@ -1,0 +1,1 @@
+"""Guessing declared tags, with no tagged document to learn from."""

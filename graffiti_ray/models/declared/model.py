@@ -1,0 +1,156 @@
+"""Scores for declared tags.
+
+A document that names a tag is a first guess. A ridge regression from the documents' words to those
+guesses then finds what such documents have in common, so that a post on Django gets `python`.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from graffiti_ray.arrays import Rows, find
+from graffiti_ray.models.blend.vectors import Frequencies, count_terms
+from graffiti_ray.models.declared.cues import Cues, describing_words
+from graffiti_ray.models.declared.kernel_ridge import KernelRidge
+from graffiti_ray.models.declared.semantic import Semantic
+from graffiti_ray.models.declared.word_index import WordIndex
+from graffiti_ray.models.names import name_words
+from graffiti_ray.models.perceptron import logit, probability, shipped
+from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.suggestion import Query
+from graffiti_ray.models.topic import Topic
+from graffiti_ray.text.language import Language, detect_language
+from graffiti_ray.text.lexicon import fold_word
+from graffiti_ray.text.tokenizer import document_words
+from graffiti_ray.text.tokens import Tokens, number_words, read_documents
+
+READ_CHARACTERS = 4000  # of each text
+_LANGUAGE_SAMPLE = 200
+_PENALTY = 1.5
+
+
+class Reading(Struct):
+    """A batch of documents."""
+
+    tokens: Tokens
+    words: list[str]  # of the tokens' lexicon
+    terms: Rows  # TF-IDF
+    own: np.ndarray  # each one's row in the sample, or -1
+
+
+class DeclaredModel(Struct):
+    topics: list[Topic]
+    language: Language
+    cues: Cues
+    frequencies: Frequencies
+    names: WordIndex  # of the topics' names and descriptions
+    members: np.ndarray  # hashes of the sample's texts, sorted like its rows
+    sample: WordIndex
+    ridge: KernelRidge
+    named_shares: np.ndarray  # of the sample, for each topic
+    semantic: Semantic | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        topics: Sequence[Topic],
+        sample: Sequence[Query],
+        vectors: np.ndarray | None = None,
+        name_vectors: np.ndarray | None = None,
+    ) -> "DeclaredModel":
+        """The sample's tags are not read. With an encoder, each document and topic has a vector."""
+        members, rows = np.unique(_text_hashes(sample), return_index=True)
+        language, tokens = read_sample([sample[row] for row in rows.tolist()], topics)
+        cues, counts = Cues.of(topics, language, tokens), count_terms(tokens)
+        described = [(t.tag, ", ".join(describing_words(t, language)), None) for t in topics]
+        spelt, _ = read_documents(described, language)
+        name_counts = count_terms(spelt.tokens())
+        frequencies = Frequencies.of([counts, name_counts])
+        index, mentions = WordIndex.of(frequencies.weigh(counts)), cues.features(tokens)
+        guesses = first_guesses(mentions)
+        semantic = None
+        if vectors is not None and name_vectors is not None:
+            semantic = Semantic.fit(vectors[rows], name_vectors, guesses)
+        return cls(
+            list(topics),
+            language,
+            cues,
+            frequencies,
+            WordIndex.of(frequencies.weigh(name_counts)),
+            members,
+            index,
+            KernelRidge.fit(index.gram(), guesses, _PENALTY),
+            (mentions[:, :, 0].sum(axis=0) + 0.5) / (len(rows) + 10),
+            semantic,
+        )
+
+    def read(self, queries: Sequence[Query]) -> Reading:
+        texts, words = number_words([_words(query) for query in queries], self.language)
+        tokens, own = texts.tokens(), np.full(len(queries), -1)
+        found, places = find(self.members, _text_hashes(queries))
+        own[found] = places
+        return Reading(tokens, words, self.frequencies.weigh(count_terms(tokens)), own)
+
+    def scores(self, reading: Reading, vectors: np.ndarray | None) -> np.ndarray:
+        """(queries, topics): the probability that the user would give the tag."""
+        by_words, by_meaning = self.features(reading, vectors)
+        logits = shipped("declared").logits(by_words)
+        if self.semantic and vectors is not None and by_meaning is not None:
+            with_meaning = shipped("declared_meaning").logits(np.dstack([by_words, by_meaning]))
+            trust = self.semantic.trust * vectors.any(axis=1, keepdims=True)
+            logits += trust * (with_meaning - logits)
+        return probability(logits)
+
+    def features(
+        self, reading: Reading, vectors: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each is (queries, topics, features)."""
+        mentions, words, own = self.cues.features(reading.tokens), reading.terms, reading.own
+        guesses = first_guesses(mentions)
+        common = self.ridge.predict(self.sample.similarities(words), own)
+        usual = self.ridge.means + 0.003
+        together = guesses + 2 * common.clip(0)
+        features = [
+            logit(guesses + 0.01),
+            np.sqrt(self.names.similarities(words)),
+            np.sqrt(common.clip(0)),
+            np.arcsinh((common - usual) / np.sqrt(usual) * 5),
+            np.log(usual),
+            np.log(self.named_shares),
+            np.log(self.named_shares) * mentions[:, :, 0],
+            together / (together.max(axis=1, keepdims=True) + 0.15),
+            np.log1p(guesses.sum(axis=1, keepdims=True) - guesses),
+            np.log(np.clip(len(self.members), 30, 1000)),
+            np.log(np.clip(len(self.topics), 8, 100)),
+        ]
+        by_words = np.dstack([mentions, *np.broadcast_arrays(*features)])
+        if self.semantic is None or vectors is None:
+            return by_words, None
+        return by_words, self.semantic.features(vectors, own)
+
+
+def first_guesses(mentions: np.ndarray) -> np.ndarray:
+    """From the cues alone, and 0 where there is none."""
+    cued = np.minimum(mentions[:, :, 0] + mentions[:, :, 11:13].max(axis=2), 1)
+    return (probability(shipped("mentions").logits(mentions)) * cued).astype(np.float32)
+
+
+def _words(query: Query) -> list[str]:
+    return document_words(query.title[:READ_CHARACTERS], query.text[:READ_CHARACTERS], query.url)
+
+
+def _text_hashes(queries: Sequence[Query]) -> np.ndarray:
+    texts = (f"{q.url}\n{q.title[:READ_CHARACTERS]}\n{q.text[:READ_CHARACTERS]}" for q in queries)
+    return key_hashes(text.encode(errors="replace").decode() for text in texts)
+
+
+def read_sample(queries: Sequence[Query], topics: Sequence[Topic]) -> tuple[Language, Tokens]:
+    documents = [_words(query) for query in queries]
+    sample = documents[:: len(documents) // _LANGUAGE_SAMPLE + 1]
+    names = (name_words(name) for topic in topics for name in (topic.tag, *topic.variants))
+    language = detect_language(
+        ([fold_word(word) for word in words[:200]] for words in sample),
+        keep={words[0] for words in names if len(words) == 1},
+    )
+    return language, number_words(documents, language)[0].tokens()

@@ -1,0 +1,106 @@
+"""The collection's vectors with its tags. It has nothing to solve, and learns by adding rows."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from graffiti_ray.arrays import Rows, find, offsets_of
+from graffiti_ray.document import fold_tag
+from graffiti_ray.models.meaning.encoder import Encode, passage
+from graffiti_ray.models.meaning.vectors import lengths_of, trust_in
+from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.suggestion import Example
+
+MOST_DOCUMENTS = 50_000  # the newest: it bounds the time to encode, and that of each search
+
+
+class Encoded(Struct):
+    """Documents, with no text left in them."""
+
+    keys: np.ndarray  # hashes
+    passages: np.ndarray  # hashes of what was encoded
+    vectors: np.ndarray
+    tags: list[Sequence[str]]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], encode: Encode) -> "Encoded":
+        passages = [passage(example.title, example.text) for example in examples]
+        keys, tags = key_hashes(e.key for e in examples), [example.tags for example in examples]
+        return cls(keys, key_hashes(passages), encode(passages, False), tags)
+
+
+class MeaningIndex(Struct, dict=True):
+    """Its documents are sorted by key hash."""
+
+    keys: np.ndarray
+    passages: np.ndarray
+    vectors: np.ndarray
+    labels: Rows
+    tags: list[str]  # folded
+    names: np.ndarray  # each tag's vector
+
+    @classmethod
+    def of(cls, documents: Encoded, unused: Iterable[str], encode: Encode) -> "MeaningIndex":
+        """`unused` are tags that no document need have."""
+        tags, none = sorted(set(map(fold_tag, unused))), np.zeros(0, np.uint64)
+        labels = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, bool))
+        empty = cls(none, none, documents.vectors[:0], labels, tags, encode(tags, True))
+        return empty.updated(documents, none, encode)
+
+    def updated(self, documents: Encoded, gone: np.ndarray, encode: Encode) -> "MeaningIndex":
+        """With these documents, in place of any with their keys, and without the `gone` keys."""
+        folded = [set(map(fold_tag, tags)) for tags in documents.tags]
+        new_tags = sorted(set().union(*folded) - self.numbers.keys())
+        number = self.numbers | {tag: len(self.tags) + n for n, tag in enumerate(new_tags)}
+        columns = np.array([number[tag] for tags in folded for tag in sorted(tags)], np.int32)
+        offsets = offsets_of(np.array([*map(len, folded)], np.int64))
+        labels = Rows.stack([self.labels, Rows(offsets, columns, np.ones(len(columns), bool))])
+        keys = np.concatenate([self.keys, documents.keys])
+        stale = np.isin(self.keys, np.concatenate([gone, documents.keys]))
+        rows = np.append(~stale, np.ones(len(documents.keys), bool)).nonzero()[0]
+        rows = rows[keys[rows].argsort(kind="stable")]
+        return MeaningIndex(
+            keys[rows],
+            np.concatenate([self.passages, documents.passages])[rows],
+            np.concatenate([self.vectors, documents.vectors])[rows],
+            labels.select(rows),
+            self.tags + new_tags,
+            np.concatenate([self.names, encode(new_tags, True)]),
+        )
+
+    def look_up(self, passages: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Which of these passages have a vector here, and those vectors."""
+        order = self._by_passage
+        found, places = find(self.passages[order], key_hashes(passages))
+        return found, self.vectors[order[places]]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {tag: number for number, tag in enumerate(self.tags)}
+
+    @cached_property
+    def tagged(self) -> "Tagged":
+        rows = ((self.labels.lengths() > 0) & self.vectors.any(axis=1)).nonzero()[0]
+        labels, vectors = self.labels.select(rows), self.vectors[rows]
+        order = labels.columns.argsort(kind="stable")
+        holders = Rows.of(labels.columns[order], labels.owners()[order], order >= 0, len(self.tags))
+        trust = trust_in(self.vectors[self.labels.lengths() > 0])
+        floats = vectors.astype(np.float32)
+        return Tagged(self.keys[rows], floats, lengths_of(vectors), labels, holders, trust)
+
+    @cached_property
+    def _by_passage(self) -> np.ndarray:
+        return self.passages.argsort(kind="stable")
+
+
+class Tagged(Struct):
+    """The documents that have both tags and a vector, laid out for searching."""
+
+    keys: np.ndarray
+    vectors: np.ndarray
+    lengths: np.ndarray
+    labels: Rows
+    holders: Rows  # tags by documents
+    trust: float

@@ -1,0 +1,144 @@
+"""A second opinion on the blend's known tags, from the documents that mean the same."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from graffiti_ray.arrays import find, largest
+from graffiti_ray.models.meaning.index import MeaningIndex, Tagged
+from graffiti_ray.models.meaning.vectors import cosines, kernel_of, lengths_of
+from graffiti_ray.models.perceptron import logit, probability, shipped
+from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.suggestion import Query, SimilarDocument
+
+_NEIGHBOURS, _SIMILAR = 100, 3
+_PENALTY = 0.5
+_MORE_BY_RIDGE, _MORE_BY_NAME = 8, 5  # candidates beyond the blend's
+_UNLISTED = 0.004  # the blend's probability for those, at most
+_SHARPNESS = np.array([[8.0], [24.0]])  # of the neighbours' votes
+
+Scores = Mapping[str, float]  # by folded tag
+
+
+class Candidates(Struct):
+    """One document's."""
+
+    tags: list[str]
+    logits: np.ndarray  # the blend's
+    features: np.ndarray  # (tags, features)
+
+
+def rescore(
+    index: MeaningIndex, queries: Sequence[Query], vectors: np.ndarray, scores: Sequence[Scores]
+) -> list[Scores]:
+    """New scores for some of each document's tags, and for a few more."""
+    rescored: list[Scores] = []
+    for each in find_candidates(index, queries, vectors, scores):
+        if each is None:
+            rescored.append({})
+        else:
+            logits = each.logits + index.tagged.trust * shipped("meaning").logits(each.features)
+            rescored.append(dict(zip(each.tags, probability(logits).tolist(), strict=True)))
+    return rescored
+
+
+def find_candidates(
+    index: MeaningIndex, queries: Sequence[Query], vectors: np.ndarray, scores: Sequence[Scores]
+) -> Iterator[Candidates | None]:
+    """None where the encoder has nothing to say."""
+    tagged, similarities = index.tagged, _similarities(index.tagged, queries, vectors)
+    by_name = cosines(vectors, index.names)
+    for row, query in enumerate(queries):
+        if tagged.trust and index.tags and vectors[row].any():
+            yield _candidates(index, query, similarities[row], by_name[row], scores[row])
+        else:
+            yield None
+
+
+def similar_documents(
+    index: MeaningIndex, query: Query, vector: np.ndarray, tag: str
+) -> list[SimilarDocument]:
+    """The nearest that have this folded tag."""
+    tagged = index.tagged
+    holders, _ = tagged.holders.row(index.numbers[tag])
+    near = np.nan_to_num(_similarities(tagged, [query], vector[None])[0, holders])
+    return [
+        SimilarDocument("", "", round(float(near[at]), 4), int(tagged.keys[holders[at]]))
+        for at in largest(near, _SIMILAR)
+    ]
+
+
+def _similarities(tagged: Tagged, queries: Sequence[Query], vectors: np.ndarray) -> np.ndarray:
+    """(queries, documents). NaN for a stored document with itself: it is not its own evidence."""
+    products = vectors.astype(np.float32) @ tagged.vectors.T
+    similarities = products / lengths_of(vectors)[:, None] / tagged.lengths
+    rows, own = find(tagged.keys, key_hashes(query.key or "" for query in queries))
+    similarities[rows, own] = np.nan
+    return similarities
+
+
+def _candidates(
+    index: MeaningIndex, query: Query, similarities: np.ndarray, by_name: np.ndarray, scores: Scores
+) -> Candidates:
+    tagged = index.tagged
+    nearest = largest(np.nan_to_num(similarities + 2), _NEIGHBOURS)
+    near = similarities[nearest]
+    places, lengths = tagged.labels.entries(nearest)
+
+    def tally(weights: np.ndarray) -> np.ndarray:
+        return np.bincount(tagged.labels.columns[places], weights.repeat(lengths), len(index.tags))
+
+    ridge, closest = tally(_ridge_weights(tagged, nearest, near)), near.max(initial=0)
+    listed = [index.numbers[tag] for tag in scores if tag in index.numbers]
+    more = [*largest(ridge, _MORE_BY_RIDGE), *largest(by_name, _MORE_BY_NAME)]
+    tags = np.array(list(dict.fromkeys([*listed, *more])), np.int64)
+    names = [index.tags[tag] for tag in tags.tolist()]
+    unlisted = min([_UNLISTED, *scores.values()])
+    logits = logit(np.array([scores.get(name, unlisted) for name in names]))
+    votes = [tally(w / (w.sum() + 0.1))[tags] for w in np.exp(_SHARPNESS * (near - closest))]
+    uses, mean, best = _among_holders(tagged, tags, similarities)
+    usual = np.nansum(similarities) / max(len(similarities), 1)
+    ridge, by_name = ridge[tags], by_name[tags]
+    features = [
+        logits,
+        probability(logits),
+        np.arange(len(tags)) >= len(listed),
+        ridge,
+        np.arcsinh(20 * ridge),
+        ridge / (ridge.max(initial=0) + 0.05),
+        *np.sqrt(votes),
+        np.log(votes[0] + 0.003),
+        (mean - usual) * uses / (uses + 1),
+        best - closest,
+        by_name,
+        by_name - by_name.max(initial=0),
+        np.log1p(uses),
+        np.log((uses + 0.5) / (len(similarities) + 5)),
+        closest,
+        np.log(np.clip(len(similarities), 10, 3000)),
+        np.log1p(min(len(query.text), 5000)),
+    ]
+    return Candidates(names, logits, np.column_stack(np.broadcast_arrays(*features)))
+
+
+def _ridge_weights(tagged: Tagged, nearest: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """Each neighbour's say in a kernel ridge regression that is fitted to them alone."""
+    vectors, lengths = tagged.vectors[nearest], tagged.lengths[nearest]
+    kernel = kernel_of(vectors @ vectors.T / np.outer(lengths, lengths))
+    return np.linalg.solve(kernel + _PENALTY * np.eye(len(nearest)), kernel_of(near))
+
+
+def _among_holders(
+    tagged: Tagged, tags: np.ndarray, similarities: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How many documents have each tag, and their mean and highest similarity."""
+    places, lengths = tagged.holders.entries(tags)
+    values, owners = (
+        similarities[tagged.holders.columns[places]],
+        np.arange(len(tags)).repeat(lengths),
+    )
+    values, owners = values[~np.isnan(values)], owners[~np.isnan(values)]
+    uses, best = np.bincount(owners, minlength=len(tags)), np.zeros(len(tags), np.float32)
+    np.maximum.at(best, owners, values)
+    return uses, np.bincount(owners, values, len(tags)) / np.maximum(uses, 1), best
