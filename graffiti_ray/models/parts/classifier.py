@@ -56,7 +56,7 @@ def weighted_sums(rows: Rows, weights: np.ndarray) -> np.ndarray:
     return np.column_stack(sums).astype(float)
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
+def _softmax(logits: np.ndarray) -> np.ndarray:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
@@ -82,7 +82,7 @@ def _fit_words(words: Rows, width: int, classes: np.ndarray) -> np.ndarray:
     for _ in range(_EPOCHS):
         for batch in np.array_split(rng.permutation(rows), _BATCHES):
             inputs = matrix[batch]
-            errors = softmax(inputs @ weights)
+            errors = _softmax(inputs @ weights)
             errors[np.arange(len(batch)), classes[batch]] -= 1
             gradient = inputs.T @ (errors * importance[classes[batch], None])
             squares += gradient**2

@@ -13,10 +13,11 @@ from graffiti_ray.models.parts.features import WORDS_READ
 from graffiti_ray.models.parts.router import Router, fit_router
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.pools import Pool
+from graffiti_ray.text.tokens import MAX_WORDS
 
 # A part's time and memory grow with its load: one for a document, and one for so many words.
-_WORDS_PER_LOAD = 400
-PART_LOAD = 60_000
+_WORDS_PER_LOAD = 800
+PART_LOAD = 55_000
 LEAST_COMMUNITY = 100  # tagged documents
 _LEAST_SAMPLED = 30  # of a community
 _LEAST_SAMPLE, _SAMPLE = 3_000, 20_000  # in between, half of the tagged documents
@@ -79,7 +80,7 @@ def _has(lists: Sequence[Sequence[str]]) -> np.ndarray:
 
 def _loads(piece: Piece) -> np.ndarray:
     """In 256ths, whose sums are exact in any order."""
-    return 1 + piece.lengths * 256 // _WORDS_PER_LOAD / 256
+    return 1 + piece.lengths.clip(max=MAX_WORDS) * 256 // _WORDS_PER_LOAD / 256
 
 
 def _drawn(piece: Piece, rate: float) -> np.ndarray:
@@ -109,7 +110,7 @@ def _deal(
 ) -> list[tuple[Any, float]]:
     """For each part, the handle and the load of its documents."""
     tagged = _has(piece.tags)
-    homes = router.homes(piece) if router else np.zeros(len(piece), np.int64)
+    homes = router.odds(piece).argmax(axis=1) if router else np.zeros(len(piece), np.int64)
     homes[~(tagged | _has(piece.rejected) | _drawn(piece, untagged_rate))] = -1
     loads = _loads(piece) * tagged
     members = (np.flatnonzero(homes == part) for part in range(router.parts if router else 1))

@@ -13,7 +13,7 @@ from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.suggestion import Example, Query, Suggestion
 from graffiti_ray.models.verdicts import verdict
 
-_LEAST_ODDS = 0.2  # against the likeliest community, for another one to be asked as well
+_LEAST_ODDS = 0.2  # against the likeliest part, for another one to be asked as well
 _MOST_ASKED = 3
 _CHARACTERS_READ = 7 * WORDS_READ
 _QUERIES_AT_ONCE = 2000
@@ -30,11 +30,11 @@ def weigh_parts(router: Router | None, queries: Sequence[Query]) -> list[Weights
             Example("", q.text[:_CHARACTERS_READ], q.title[:_CHARACTERS_READ], q.url, tags=q.given)
             for q in queries[start : start + _QUERIES_AT_ONCE]
         ]
-        for parts, odds in zip(*router.route(Piece.of(starts)), strict=True):
+        for odds in router.odds(Piece.of(starts)):
             asked = np.argsort(-odds, kind="stable")[:_MOST_ASKED]
-            asked = asked[odds[asked] >= _LEAST_ODDS * odds[asked[0]]]
+            asked = asked[odds[asked] >= _LEAST_ODDS]
             shares = odds[asked] / odds[asked].sum()
-            weights.append(dict(zip(parts[asked].tolist(), shares.tolist(), strict=True)))
+            weights.append(dict(zip(asked.tolist(), shares.tolist(), strict=True)))
     return weights
 
 

@@ -10,7 +10,6 @@ from graffiti_ray.models.parts.classifier import (
     confusion,
     feature_table,
     fit_weights,
-    softmax,
     weighted_sums,
 )
 from graffiti_ray.models.parts.communities import find_communities
@@ -33,21 +32,17 @@ class Router(Struct):
     def parts(self) -> int:
         return sum(len(cut.offsets) if cut else 1 for cut in self.cuts)
 
-    def route(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
-        """(documents, communities): its part in each, and how likely it is to be of each."""
+    def odds(self, piece: Piece) -> np.ndarray:
+        """(documents, parts): how likely each part is, against the document's likeliest."""
         clues = Clues.of(Features.of(piece), self.table)
-        logits = weighted_sums(clues.rows, self.weights) + self.priors
-        words = clues.words()
-        parts, first = np.zeros(logits.shape, np.int64), 0
-        for community, cut in enumerate(self.cuts):
-            share = cut.affinities(words, piece.hashes).argmax(axis=1) if cut else 0
-            parts[:, community] = first + share
-            first += len(cut.offsets) if cut else 1
-        return parts, softmax(logits)
-
-    def homes(self, piece: Piece) -> np.ndarray:
-        parts, probabilities = self.route(piece)
-        return parts[np.arange(len(piece)), probabilities.argmax(axis=1)]
+        communities = weighted_sums(clues.rows, self.weights) + self.priors
+        logits = np.hstack(
+            [
+                logit[:, None] + (cut.logits(clues.words(), piece.hashes) if cut else 0)
+                for logit, cut in zip(communities.T, self.cuts, strict=True)
+            ]
+        )
+        return np.exp(logits - logits.max(axis=1, keepdims=True))
 
 
 def fit_router(sample: Piece, load: float, least: int) -> Router | None:

@@ -10,6 +10,7 @@ from graffiti_ray.models.parts.classifier import weighted_sums
 
 _ROUNDS = 15
 _BALANCING_ROUNDS = 60
+_MEDIAN_LEAD = 3  # in nats: a document near a border is put to the shares on both sides
 _JITTER = 1e-4
 _SALT = np.uint64(0x9E3779B97F4A7C15)
 
@@ -17,9 +18,12 @@ _SALT = np.uint64(0x9E3779B97F4A7C15)
 class TopicCut(Struct):
     centroids: np.ndarray  # (shares, features)
     offsets: np.ndarray  # taken off each share's affinity, so that the shares come out even
+    scale: float  # a lead in affinity that is worth one nat
 
-    def affinities(self, words: Rows, hashes: np.ndarray) -> np.ndarray:
-        return _affinities(words, hashes, self.centroids) - self.offsets
+    def logits(self, words: Rows, hashes: np.ndarray) -> np.ndarray:
+        """(documents, shares): 0 for a document's own share, and less for the others."""
+        affinities = _affinities(words, hashes, self.centroids) - self.offsets
+        return (affinities - affinities.max(axis=1, keepdims=True)) / self.scale
 
 
 def fit_topic_cut(words: Rows, hashes: np.ndarray, width: int, load: float) -> TopicCut | None:
@@ -32,7 +36,9 @@ def fit_topic_cut(words: Rows, hashes: np.ndarray, width: int, load: float) -> T
     fitted, rest = np.flatnonzero(~held_out), np.flatnonzero(held_out)
     centroids = _centroids(words.select(fitted), hashes[fitted], width, shares)
     affinities = _affinities(words.select(rest), hashes[rest], centroids)
-    return TopicCut(centroids, _even_offsets(affinities, _BALANCING_ROUNDS))
+    offsets = _even_offsets(affinities, _BALANCING_ROUNDS)
+    second, best = np.sort(affinities - offsets)[:, -2:].T
+    return TopicCut(centroids, offsets, float(np.median(best - second)) / _MEDIAN_LEAD + 1e-12)
 
 
 def _centroids(words: Rows, hashes: np.ndarray, width: int, shares: int) -> np.ndarray:
