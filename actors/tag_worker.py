@@ -18,7 +18,9 @@ from graffiti_ray.system.placement import Assignment, HostFolder
 
 if TYPE_CHECKING:
     from graffiti_ray.crawl.crawler import Crawler
+    from graffiti_ray.models.meaning.encoder import EncoderFiles
     from graffiti_ray.store.predictions import Prediction
+    from graffiti_ray.store.vectors import Batch
     from graffiti_ray.system.analyzer import Analyzer
 
 PAUSE_AFTER_FAULT_S = 0.5
@@ -68,6 +70,12 @@ class TagWorker:
             status.tags = self._crawler.feeds.rounds()
             status.error = status.error or self._crawler.fault
         return status, self._crawler.requests if self._crawler else 0
+
+    async def encode(self, files: EncoderFiles, texts: list[str], names: bool) -> Batch:
+        """For training with meaning."""
+        from graffiti_ray.models.meaning.encoder import encoder_of
+
+        return texts, await asyncio.to_thread(lambda: encoder_of(files).encode(texts, names))
 
     async def _crawl(self, orders: Orders) -> None:
         if (crawler := self._crawler) and crawler.settings != orders.settings.fetch:

@@ -9,6 +9,7 @@ import ray
 
 from actors.runtime.collator_pool import CollatorPool
 from actors.runtime.crew import Crew
+from actors.runtime.encoding import encode_on_workers
 from actors.runtime.spawning import Handle
 from graffiti_ray.models.pieces import PIECE_DOCUMENTS
 from graffiti_ray.progress import Progress
@@ -50,4 +51,5 @@ def cluster_trainer(
             return chain(*threads.map(lambda host: ask_host(host, manifest, collation), hosts))
 
     collector = ShardCollector(ask_shards, lambda: crew.collators.keys(), wait_until_none)
-    return Trainer(store, collector, pool, progress)
+    encode = encode_on_workers(crew, store.settings.system.deadline_s)
+    return Trainer(store, collector, pool, progress, encode)

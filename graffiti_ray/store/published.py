@@ -66,7 +66,9 @@ def model_chunk(store: Store, folder: str, name: str, start: int) -> bytes:
 
 
 def model_fingerprint(store: Store, documents_fingerprint: str) -> str:
-    return digest(documents_fingerprint, json.encode(store.settings.models).decode()).hex()
+    with store.documents.reading() as view:
+        encoder = view.value("encoder", str, "")
+    return digest(documents_fingerprint, json.encode(store.settings.models).decode(), encoder).hex()
 
 
 def is_current(store: Store) -> bool:

@@ -19,8 +19,10 @@ from graffiti_ray.store.baseline import Baseline
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.pending import count_pending
 from graffiti_ray.store.published import Published
+from graffiti_ray.store.vectors import EncodeBatches
 from graffiti_ray.system.batches import Collated, collate_texts
 from graffiti_ray.system.collation import Collation, Manifest, packed_rows, tag_rules
+from graffiti_ray.system.encoding import encode_here, write_meaning
 
 MOST_ATTEMPTS = 6
 LONG_QUEUE = 20_000  # documents to tokenise: an import, which is only counted until it has passed
@@ -39,6 +41,7 @@ class Trainer:
     collector: Collector
     pool: CollectionPool
     progress: Progress = silent
+    encode: EncodeBatches = encode_here
 
     def train(self) -> Published:
         """Publish a model of every document, unless the one in service is that."""
@@ -76,6 +79,8 @@ class Trainer:
         index = train_collection(
             collation.pieces, tag_rules(collation.book), settings, self.pool, folder, self.progress
         )
+        ids = collation.fingerprints.nonzero()[0].tolist()
+        write_meaning(store, ids, collation.book, folder, self.encode, self.progress)
         fingerprints = collation.fingerprints.astype(">u8").tobytes()
         Baseline(fingerprints, Raw(collation.packed_book), settings).save(folder)
         last = publishing.read_published(store)
