@@ -74,7 +74,7 @@ def summarise(store: Store) -> Summary:
         documents=documents,
         tagged=tagged,
         tags=len(uses),
-        terms=len(TermStore(store.terms_path)),
+        terms=len(TermStore(store.terms_path)) if store.terms_path.exists() else 0,
         running=system is not None,
         pending=store.documents.environment.count("pending"),
         links=store.documents.environment.count("links"),
