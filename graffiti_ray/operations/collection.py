@@ -66,9 +66,9 @@ class Collection:
         opened.raise_if_unread()
         return added
 
-    def train(self) -> Published:
+    def train(self, *, meaning: bool | None = None) -> Published:
         with attach(self._store, self._address, warn) as system:
-            training.train(self._store, system, notify=warn)
+            training.train(self._store, system, meaning=meaning, notify=warn)
         published = read_published(self._store)
         assert published
         return published

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graffiti_ray.errors import NoModelError, StoreError, UsageError
-from graffiti_ray.models.suggester import worth_showing
+from graffiti_ray.models.answering import worth_showing
 from graffiti_ray.models.suggestion import MODEL_NAMES, Query
 from graffiti_ray.operations.tagger import Tagger
 from graffiti_ray.settings.models import ModelSettings
 from tests.models.topics import topic_posts
-from tests.support.corpus import build_corpus, train_tagger
+from tests.support.corpus import train_tagger
 
 BREAD = "Knead the dough, add yeast and flour, and mind the crust in the oven."
 
@@ -116,7 +116,7 @@ def test_max_tags_keeps_the_commonest(tmp_path):
 def test_a_vocabulary_gives_uris_reaches_unused_tags_and_allows_no_new_one(tmp_path):
     posts = topic_posts(40)
     uris = {tag: f"urn:{tag}" for post in posts for tag in [*post["tags"], "origami"]}
-    tagger = train_tagger(build_corpus(posts, uris), tmp_path)
+    tagger = train_tagger(posts, tmp_path, uris=uris)
     suggestions = tagger.suggest(
         "Folding origami cranes. Origami needs washi.", title="Origami", k=9
     )
