@@ -38,9 +38,9 @@ def url_key(url: str) -> str:
     if not match:
         return url.strip()
     _, host, path, query, fragment = match.groups("")
-    host = DEFAULT_PORT.sub("", host.lower()).rstrip(".")
+    host = (DEFAULT_PORT.sub("", host) if ":" in host else host).lower().rstrip(".")
     path = SESSION_IN_PATH.sub("", path) if ";" in path else path
-    kept = "&".join(filter(_names_the_page, query.split("&")))
+    kept = query and "&".join(filter(_names_the_page, query.split("&")))
     return f"https://{host}{path or '/'}{kept and '?' + kept}{fragment and '#' + fragment}"
 
 

@@ -16,17 +16,20 @@ SECRET_NAME = (
 )
 # `code` and `..._key` mostly name a product or a column, so only a long random value counts.
 VAGUE_NAME = r"code|ticket|[\w-]{1,40}[_-]key"
+# In both, the one group is what stays. They begin with one character, which makes them fast.
 SECRET_PARAMETER = re.compile(
-    rf"([?&#;](?:{SECRET_NAME})=)[^&#\s]+|([?&#;](?:{VAGUE_NAME})=)(?=[^&#\s\d]{{0,99}}\d)[^&#\s]{{20,}}",
+    rf"([?&#;](?:(?:{SECRET_NAME})=|(?:{VAGUE_NAME})=(?=[^&#\s\d]{{0,99}}\d)(?=[^&#\s]{{20}})))"
+    r"[^&#\s]+",
     re.I,
 )
 SECRET_IN_PATH = re.compile(
-    r"(/feeds/)[0-9a-f]{40}(?=/)"  # linkding's private feeds
-    r"|(/secret:)[^/?#\s]+"  # Pinboard's
-    r"|(hooks\.slack\.com/services/|/api/webhooks/|api\.telegram\.org/bot)[^?#\s]+"
-    r"|(/(?:reset[_-]?password|password[_/-]?reset|reset|unsubscribe|verify(?:[_-]?email)?|confirm"
-    r"|activate|magic[_-]?link|invite|token)/(?:\w{1,8}/)?)"
-    r"(?![a-z0-9]+(?:-[a-z0-9]{1,12})+(?:[/?#]|$))(?=[\w.=-]{0,99}\d)[\w.=-]{16,}",  # but no slug
+    r"(/(?:feeds/(?=[0-9a-f]{40}/)|secret:"  # linkding's and Pinboard's private feeds
+    r"|hooks\.slack\.com/services/\w+/\w+/|api/webhooks/\d+/|api\.telegram\.org/bot"
+    r"|(?:reset[_-]?password|password[_/-]?reset|reset|unsubscribe|verify(?:[_-]?email)?|confirm"
+    r"|activate|magic[_-]?link|invite|token)/(?:\w{1,8}/)?"
+    # A long word with a digit, but no slug.
+    r"(?![a-z0-9]+(?:-[a-z0-9]{1,12})+(?:[/?#]|$))(?=[\w.=-]{0,99}\d)(?=[\w.=-]{16})))"
+    r"[^/?#\s]+",
     re.I,
 )
 PARTS = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#]*)\??([^#]*)")
@@ -54,7 +57,13 @@ URL_IN_TEXT = re.compile(r"\b[a-z][a-z0-9+.-]{1,15}://\S+", re.I)
 
 def has_secret(url: str | None) -> bool:
     """Whether it holds a login, a key or a token."""
-    return bool(url) and redacted(url or "") != url
+    if not url:
+        return False
+    return bool(
+        ("@" in url and LOGIN.match(url))
+        or ("=" in url and SECRET_PARAMETER.search(url))
+        or SECRET_IN_PATH.search(url)
+    )
 
 
 def link_refusal(url: str) -> str | None:
@@ -68,20 +77,16 @@ def without_login(url: str) -> str:
 
 def redacted(url: str) -> str:
     """Fit to print: `https://me:pw@a.test/?token=x` is `https://***@a.test/?token=***`."""
-    if "@" in url:
-        url = LOGIN.sub(rf"\1{HIDDEN}@", url)
-    if "=" in url:
-        url = SECRET_PARAMETER.sub(_hide, url)
-    return SECRET_IN_PATH.sub(_hide, url)
+    if not has_secret(url):
+        return url
+    for secret in (SECRET_PARAMETER, SECRET_IN_PATH):
+        url = secret.sub(rf"\1{HIDDEN}", url)
+    return LOGIN.sub(rf"\1{HIDDEN}@", url)
 
 
 def without_secrets(message: str) -> str:
     """With every URL in it redacted."""
     return URL_IN_TEXT.sub(lambda url: redacted(url[0]), message) if "://" in message else message
-
-
-def _hide(match: re.Match[str]) -> str:
-    return match[match.lastindex or 0] + HIDDEN
 
 
 def acts(url: str) -> bool:

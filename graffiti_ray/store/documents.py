@@ -85,11 +85,14 @@ class Edit(View):
 
     def _claim(self, key: str, record: Record) -> None:
         """A path may pass to another post, and its key with it."""
+        hashed, id = digest(key), pack_id(record.id)
+        if self.txn.put(hashed, id, db=self.tables["keys"], overwrite=False):
+            return
         holder = self.by_key(key)
         if holder and holder.id != record.id and holder.key == key:
             self.set_key(holder, f"{key} {holder.id}")
             self.save(holder)
-        self.put("keys", digest(key), pack_id(record.id))
+        self.put("keys", hashed, id)
 
     def note_place(self, source: str, record: Record) -> None:
         table, key, id = place_table(source), digest(source), pack_id(record.id)
@@ -128,7 +131,8 @@ class Edit(View):
             for table in ("pending", "pointers", "links"):
                 self.delete(table, id)
         if checksum != record.checksum:
-            self._tag_uses.update(record.tag_uses())
+            for use in record.tag_uses():
+                self._tag_uses[use] += 1
             if record.change and (earlier := self.record(record.id)):
                 self._tag_uses.subtract(earlier.tag_uses())
                 self.delete("changes", pack_count(earlier.change))

@@ -87,6 +87,10 @@ def read_again(
     for tag in tags:
         shown.setdefault(fold_tag(tag), tag)
     shown.pop("", None)
+    if len(readings) == 1 and not (reading.labels or written) and source != FEED:  # a new document
+        reading.labels = [Label(tag, "given", version) for tag in shown.values()]
+        reading.version, reading.read_by = max(reading.version, version), read_by
+        return
     first_entry, is_pooled = version > reading.version, source in (FEED, ONCE)
     labels = {fold_tag(label.tag): label for label in reading.labels}
     for folded, tag in shown.items():

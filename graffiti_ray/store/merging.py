@@ -38,8 +38,8 @@ class Arrival:
         self._edit, self._intake, self._record = edit, intake, record
         self._document, self._source = document, source
         self._is_new = not record.fingerprint
-        self._before = None if self._is_new else _visible(record)
-        self._words = b"" if self._is_new else record.words_digest
+        self._checksum = record.checksum
+        self._words = record.title, record.url, record.text_digest
         self._has_page = False
         # The sources that have listed it in this very reading.
         self._listed = {name for name, r in record.readings.items() if r.version == intake.version}
@@ -48,8 +48,10 @@ class Arrival:
 
     def merge_content(self, position: int, *, newer: bool) -> None:
         edit, record, document, source = self._edit, self._record, self._document, self._source
-        old = edit.text(record.id) if record.text_digest else Text()
-        is_post = is_path_key(source)
+        if not record.text_digest:  # it is new, so there is nothing to merge
+            self._fill(position, newer)
+            return
+        old, is_post = edit.text(record.id), is_path_key(source)
         alone = all(
             name in (source, REVIEW, EARLIER) or (is_post and is_path_key(name))
             for name in record.readings
@@ -117,16 +119,25 @@ class Arrival:
         record.state = "live"
         if self._document.page and record.fetch and record.fetch.status != "ok":
             record.fetch = None  # the page has come by another way
-        edit.save(record, retokenize=self._is_new or self._words != record.words_digest)
-        if self._has_page:
+        edit.save(record, retokenize=self._words != (record.title, record.url, record.text_digest))
+        if self._has_page and not self._is_new:
             edit.delete("links", pack_id(record.id))
-        elif self._intake.fetch and not is_path_key(self._source):
+        elif self._intake.fetch and not self._has_page and not is_path_key(self._source):
             self._queue_link()
         if self._is_new:
             return "added"
         if self._listed and self._source != FEED:
             return "repeated"
-        return "unchanged" if self._before == _visible(record) else "updated"
+        return "unchanged" if self._checksum == record.checksum else "updated"
+
+    def _fill(self, position: int, newer: bool) -> None:
+        record, document = self._record, self._document
+        record.url, record.title, record.date = document.url, document.title, document.date
+        record.path, record.extras = document.path, document.extras
+        if newer:
+            record.version, record.position = self._intake.version, position
+        self._edit.set_text(record, Text(document.description, document.page))
+        self._has_page = bool(document.page)
 
     def _merge_states(self) -> list[str]:
         """Of Graffiti's own exports. Gives the tags that the source itself then shows."""
@@ -169,9 +180,3 @@ class Arrival:
             failures = last.failures if last else 0
             link = Link(record.id, record.url, intake.tag, intake.allow_hosts, failures)
             edit.put("links", id, msgpack.encode(link))
-
-
-def _visible(record: Record) -> tuple:
-    labels = {(label.tag, label.state) for label in record.labels().values()}
-    words = record.title, record.url, record.text_digest
-    return words, labels, record.date, record.path, record.private, record.extras

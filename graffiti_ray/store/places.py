@@ -9,6 +9,8 @@ from graffiti_ray.store.environment import pack_id, unpack_id
 from graffiti_ray.store.labels import set_aside
 from graffiti_ray.store.records import Record
 
+CLUE_LENGTH = 40  # characters
+
 
 def file_exists(path: str) -> bool:
     """Also inside an archive that exists, and where there is no telling."""
@@ -28,8 +30,22 @@ def modified_ns(path: str | None) -> int:
 
 def note_text(edit: Edit, record: Record, document: Document) -> None:
     """Every text that a post has had leads to it, so that an old copy is known."""
-    if document.text:
-        edit.put("files", digest("text", document.text), pack_id(record.id))
+    texts = [digest("text", document.text)] if document.text else []
+    for key in (*texts, *_clues(document)):
+        edit.put("files", key, pack_id(record.id))
+
+
+def _clues(document: Document) -> list[bytes]:
+    """An edit seldom changes all three."""
+    text, title = document.text, digest("title", document.title, document.date or "")
+    return [title, digest("start", text[:CLUE_LENGTH]), digest("end", text[-CLUE_LENGTH:])]
+
+
+def resembles_a_post(view: View, document: Document) -> bool:
+    """A quick guess, from the indexes alone."""
+    if document.url and view.by_key(url_key(document.url)):
+        return True
+    return any(view.get("files", key) for key in (digest("text", document.text), *_clues(document)))
 
 
 def once_had_text(view: View, document: Document) -> int | None:

@@ -1,5 +1,6 @@
 """Which stored post each file of a folder is: the same, a renamed one, a copy, or a new one."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -7,12 +8,14 @@ from msgspec import Struct
 
 from graffiti_ray.document import Document, Origin
 from graffiti_ray.identity import digest, is_inside, is_web_url, path_key, url_key
-from graffiti_ray.store.copies import Candidates, CopyFinder, stored_copies
+from graffiti_ray.store.copies import Candidates, CopyFinder, stored_copies, stored_copy
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import written_form
-from graffiti_ray.store.places import file_exists, once_had_text
+from graffiti_ray.store.places import file_exists, once_had_text, resembles_a_post
 from graffiti_ray.store.records import Record
-from graffiti_ray.store.similarity import ALIKE, Copy, Similarity
+from graffiti_ray.store.similarity import ALIKE, NEARLY_THE_SAME, Copy, Similarity
+
+LARGE_INDEX = 10_000  # entries, of which a post has five or more
 
 
 class Match(Struct):
@@ -35,9 +38,26 @@ def recognise(view: View, origin: Origin, files: Mapping[str, Document]) -> dict
             is_as_read = record.readings[path_key(path)].content == document.content_digest()
             if not is_as_read and record.text_digest != digest(document.description, document.page):
                 edited[path] = record
-    if unsure := {p: d for p, d in files.items() if p not in matches or p in edited}:
+    unsure = {p: d for p, d in files.items() if p not in matches or p in edited}
+    if not all(_is_plain(view, origin, p, d, edited.get(p)) for p, d in unsure.items()):
         matches |= _Recogniser(view, origin, unsure, edited, set(files)).run()
-    return matches
+    return {path: matches.get(path) or Match() for path in files}
+
+
+def _is_plain(
+    view: View, origin: Origin, path: str, document: Document, record: Record | None
+) -> bool:
+    """Whether it is just an edit, or just new. A commit hook has no time to compare all."""
+    if record is None:
+        is_large = view.count("files") > LARGE_INDEX
+        return is_large and origin.name == path and not resembles_a_post(view, document)
+    old, new = stored_copy(view, record, path), _as_copy(path, document, None)
+    return Similarity(()).of(old, new) >= (ALIKE if origin.name == path else NEARLY_THE_SAME)
+
+
+def _as_copy(path: str, document: Document, owner: int | None) -> Copy:
+    url, text = document.url and url_key(document.url), digest(document.description, document.page)
+    return Copy(path, owner, document.title, document.date, url, text, lambda: document.text)
 
 
 class _Recogniser:
@@ -53,7 +73,10 @@ class _Recogniser:
         self._seen = seen
         self._records = {record.id: record for record in view.posts()}
         self._stored = [c for record in self._records.values() for c in stored_copies(view, record)]
-        self._news = [self._as_copy(path, document) for path, document in unsure.items()]
+        self._news = [
+            _as_copy(path, document, once_had_text(view, document) if self._records else None)
+            for path, document in unsure.items()
+        ]
         self._similarity = Similarity(self._stored)
         self._matches: dict[Copy, Match] = {}
         self._moved: dict[Copy, Copy] = {}  # a stored file, and what it has become
@@ -64,14 +87,6 @@ class _Recogniser:
         self._find_copies()
         self._find_lookalikes()
         return {new.path: self._matches.get(new, Match()) for new in self._news}
-
-    def _as_copy(self, path: str, document: Document) -> Copy:
-        owner = once_had_text(self._view, document) if self._records else None
-        url, text = (
-            document.url and url_key(document.url),
-            digest(document.description, document.page),
-        )
-        return Copy(path, owner, document.title, document.date, url, text, lambda: document.text)
 
     def _unmatched(self) -> list[Copy]:
         return [new for new in self._news if new not in self._matches]
@@ -127,11 +142,14 @@ class _Recogniser:
         Not so a lone copy under another name: that was only the start of a new one.
         """
         left = {old.path for old, new in self._moved.items() if self._matches[new].renamed_from}
+        copies = Counter(old.owner for old in self._stored)
+        copied = Counter(old.folder for old in self._stored if copies[old.owner] > 1)
         for new in self._unmatched():
             if (record := self._edited.get(new.path)) and new.path not in left:
                 others = [c for c in stored_copies(self._view, record) if c.path != new.path]
                 names = {other.name for other in others if file_exists(other.path)}
-                if not names or new.name in names or record.title == new.title:
+                is_lone = bool(names) and new.name not in names and copied[new.folder] < 2
+                if not is_lone or record.title == new.title:
                     self._matches[new] = Match(record.id)
 
     def _find_copies(self) -> None:

@@ -80,8 +80,11 @@ class Record(Struct, omit_defaults=True, gc=False):
 
     @property
     def private(self) -> bool:
-        is_secret = self.secret if self.checksum else has_secret(self.url)
-        return is_secret or any(reading.private for reading in self.readings.values())
+        for reading in self.readings.values():
+            if reading.private:
+                return True
+        is_format_1 = self.fingerprint and not self.checksum
+        return has_secret(self.url) if is_format_1 else self.secret
 
     def files(self) -> list[str]:
         """The sources that are this document as a file, or were."""
@@ -122,7 +125,7 @@ class Record(Struct, omit_defaults=True, gc=False):
         """What `fingerprint` and `checksum` should be."""
         if self.state != "live":
             return 0, _hash(self.state)
-        labels = sorted((label.tag, label.state) for label in self.labels().values())
+        labels = sorted([(label.tag, label.state) for label in self.labels().values()])
         taught = [(tag, state in LEARNT) for tag, state in labels if state != "written"]
         words = self.title, self.url, self.text_digest
         fingerprint = _hash(self.key, words, self.date, self.private, taught)

@@ -1,7 +1,8 @@
 """Reading the registry of documents."""
 
+import threading
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,7 +32,7 @@ TABLES = (
     "keys",  # digest of a key, or of an app's bookmark -> ID
     "records",  # ID -> Record
     "texts",  # ID -> compressed Text
-    "files",  # digest of a post's path, or of any text that it has had -> ID
+    "files",  # digest of a post's path, or of a text or title that it has had -> ID
     "pending",  # ID -> nothing: to be tokenised
     "pointers",  # ID -> the shard that has its words
     "links",  # ID -> Link: to be fetched
@@ -45,8 +46,18 @@ decode_tag_use = msgpack.Decoder(tuple[str, int, int]).decode
 decode_text = msgpack.Decoder(Text).decode
 
 
+class _Decompressor(threading.local):
+    """Making one takes longer than using it, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_decompressor = _Decompressor()
+
+
 def unpack_text(packed: bytes | None) -> Text:
-    return decode_text(zstandard.decompress(packed)) if packed else Text()
+    return decode_text(_decompressor.decompress(packed)) if packed else Text()
 
 
 def pack_value(value: object) -> bytes:
@@ -81,9 +92,6 @@ class View:
 
     def count(self, table: str) -> int:
         return int(self.txn.stat(self.tables[table])["entries"])
-
-    def count_among(self, table: str, ids: Container[int]) -> int:
-        return sum(unpack_id(key) in ids for key, _ in self.items(table))
 
     def value(self, name: str, kind: Any, default: Value) -> Value:
         packed = self.get("values", name.encode())
@@ -154,8 +162,8 @@ class View:
             for name, reading in record.readings.items():
                 if source in reading.former_names and not reading.packed:
                     return record, name
-        record = holder or self.record(id)
-        return (record, source) if record and record.state != "removed" else None
+        last = holder or self.record(id)
+        return (last, source) if last and last.state != "removed" else None
 
     def twin(self, document: Document) -> Record | None:
         """The record, in any state, of a document that was just read, or of a copy of its file."""

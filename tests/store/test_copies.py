@@ -4,6 +4,7 @@ import pytest
 
 from graffiti_ray.errors import GraffitiError, SourceError
 from graffiti_ray.operations.removing import remove
+from graffiti_ray.store import recognising
 from tests.store.blogs import edit, prose, set_tags, tags_of, write_blog, write_post
 
 ABOUT = "This is the base theme. You can find out more about customising it at its home page."
@@ -50,7 +51,10 @@ def test_one_post_that_was_copied_out_is_that_post(user, blog, tmp_path):
 
 
 @pytest.mark.parametrize("where", ["in place", "in a clone", "named alone"])
-def test_a_post_that_is_renamed_retitled_and_edited_is_that_post(user, blog, tmp_path, where):
+def test_a_post_that_is_renamed_retitled_and_edited_is_that_post(
+    user, blog, tmp_path, where, monkeypatch
+):
+    monkeypatch.setattr(recognising, "LARGE_INDEX", 0)
     folder = shutil.copytree(blog, tmp_path / "clone") if where == "in a clone" else blog
     renamed = [(folder / old).rename(folder / f"new-{old}") for old in ("0.md", "1.md")]
     for path in renamed:
@@ -213,3 +217,10 @@ def test_an_empty_folder_is_refused_and_retires_nothing(user, blog, tmp_path):
     with pytest.raises(SourceError, match="holds no documents"):
         user.add(blog)
     assert len(user.documents()) == 6
+
+
+def test_a_lone_copy_that_is_rewritten_becomes_a_post_of_its_own(user, blog, tmp_path):
+    user.add(draft := shutil.copy(blog / "2.md", tmp_path / "draft.md"))
+    before = user.find(blog / "2.md")
+    assert user.add(write_post(draft, "Something else", prose("else"), ["green"])) == {"added": 1}
+    assert user.find(blog / "2.md") == before
