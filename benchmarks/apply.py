@@ -45,7 +45,7 @@ def time_blog(count: int, folder: Path) -> list[list[object]]:
         "one post, as a commit hook": (new, "--min-score", "0.01", "--yes"),
         "--dry-run": (blog, "--dry-run"),
         "--stored all --dry-run": (blog, "--stored", "all", "--dry-run"),
-        "--stored all --min-score 0.05 --yes": (blog, "--stored=all", "--min-score=0.05", "--yes"),
+        "--stored all --min-score 0 --yes": (blog, "--stored", "all", "--min-score", "0", "--yes"),
         "--undo": ("--undo", "--yes"),
     }
     rows: list[list[object]] = []

@@ -15,7 +15,7 @@ from graffiti_ray.targets.journal import taken_off
 
 Suggest = Callable[[Sequence[Query]], list[list[Suggestion]]]
 Spell = Callable[[str, str], str | None]  # of a tag and a place
-BATCH = 256
+BATCH = 2000
 MOST_TAGS = 15
 NEAR_MISS = 0.1  # the lowest score worth mentioning
 

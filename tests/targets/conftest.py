@@ -13,9 +13,10 @@ from graffiti_ray.document import Document
 from graffiti_ray.operations import applying
 from graffiti_ray.sources.reading import ReadOptions, open_source
 from graffiti_ray.store.corrections import review
-from graffiti_ray.store.intake import Intake, put_documents, retire_missing
+from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store, create_store
 from graffiti_ray.store.remembered_options import remember, remembered
+from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.targets.planning import Policy
 from tests.support.cli import posts, write_jsonl
 from tests.support.stores import train_in_process
