@@ -52,7 +52,7 @@ REFERENCE_FOLDER = re.compile(
     re.I,
 )
 SCRIPT_SUFFIX = re.compile(r"\.(php|aspx?|jsp|cgi|do|action|pl)$", re.I)
-URL_IN_TEXT = re.compile(r"\b[a-z][a-z0-9+.-]{1,15}://\S+", re.I)
+URL_IN_TEXT = re.compile(r"\b[a-z][a-z0-9+.-]{1,15}://\S*[^\s:,;.]", re.I)
 
 
 def has_secret(url: str | None) -> bool:

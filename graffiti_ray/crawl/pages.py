@@ -10,8 +10,8 @@ from graffiti_ray.crawl.english import NOT_ENGLISH
 from graffiti_ray.identity import digest
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.environment import pack_id
-from graffiti_ray.store.intake import remove_documents
 from graffiti_ray.store.records import Fetch, Link, Text
+from graffiti_ray.store.removal import remove_documents
 from graffiti_ray.store.subtables import Subtable
 
 FIRST_PAUSE_S = 3600
