@@ -8,14 +8,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from graffiti_ray.models import storage
 from graffiti_ray.models.batch import NEW, Batch
+from graffiti_ray.models.fitting import fit_model
+from graffiti_ray.models.papers import training
 from graffiti_ray.models.papers.calibration import fit_calibration, logistic
 from graffiti_ray.models.papers.training import train_papers
+from graffiti_ray.models.pools import InlinePool
 from graffiti_ray.models.preparation import prepare
+from graffiti_ray.models.suggestion import Query
 from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.tokenizer import document_words
 from graffiti_ray.text.tokens import number_words
-from tests.support.corpus import build_corpus
+from tests.models.topics import topic_posts
+from tests.support.corpus import build_corpus, examples_of
 
 WORDS = ["oak", "elm", "fir", "yew", "ash", "fig"]
 texts = st.lists(st.sampled_from([*WORDS, "the", "\n\n"]), min_size=1, max_size=12).map(" ".join)
@@ -171,3 +177,21 @@ def test_calibration_recovers_known_odds():
     right = rng.random(values.shape) < logistic(2 * values - 1)
     calibration = fit_calibration(list(zip(values, right, strict=True)))
     assert calibration.weights == pytest.approx((-1, 2, 0), abs=0.2)
+
+
+def test_sums_over_many_chunks_give_the_models_of_one(monkeypatch):
+    examples, chosen = prepare(build_corpus(topic_posts(120)), 0).examples, ModelSettings()
+    whole = train_papers(examples, chosen)
+    monkeypatch.setattr(training, "_CHUNK_WORDS", 200)
+    monkeypatch.setattr(training, "_WORDS_FOR_THE_POOL", 0)
+    function, *arguments = training.papers_call(examples, examples, chosen, InlinePool())
+    assert len(arguments[-1]) > 10
+    for summed, expected in zip(function(*arguments), whole, strict=True):
+        assert b"".join(storage.pack(summed)) == b"".join(storage.pack(expected))
+
+
+def test_atr_fills_up_to_k_for_a_text_that_names_nothing():
+    model = fit_model(examples_of(topic_posts(40)))
+    [suggestions] = model.suggest_batch([Query("the")], k=3, model="atr", known_only=True)
+    assert len(suggestions) == 3
+    assert {suggestion.verdict for suggestion in suggestions} == {"no"}

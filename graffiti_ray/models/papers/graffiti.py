@@ -41,7 +41,7 @@ class GraffitiModel(Struct):
     @classmethod
     def fit(cls, keys: np.ndarray, sums: GraffitiSums, settings: ModelSettings) -> "GraffitiModel":
         kept = (sums.having >= settings.min_term_documents).nonzero()[0]
-        having, together = sums.having[kept], sums.together[kept].sorted_indices()
+        having, together = sums.having[kept], sums.together[kept]
         idf = np.log(sums.documents / having).astype(np.float32)
         return cls(Vocabulary(keys[kept], idf), narrowed(having), compact(together))
 

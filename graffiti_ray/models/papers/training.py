@@ -4,8 +4,6 @@ Each is fitted twice: without the newest chunk to calibrate it, and then with it
 """
 
 from collections.abc import Callable
-from functools import reduce
-from operator import add
 from typing import Any, TypeVar
 
 import numpy as np
@@ -69,14 +67,14 @@ def _fit(examples: Examples, settings: ModelSettings, counted: list[Counted]) ->
     common = having >= settings.min_term_documents
     kept = common | (keys & 1 == 0)  # every word, and the common phrases
     keys, common = keys[kept], common[kept]
-    counts = [terms.matrix(keys) for terms, _ in counted]
+    *older_chunks, newest = (terms.matrix(keys) for terms, _ in counted)
+    older, first_held_out = hstack(older_chunks, format="csr"), chunks[-1].start
     labels = examples.labels.to_scipy(tag_count).astype(np.int32)
-    pairs = zip(counts, chunks, strict=True)
-    *older, newest = (GraffitiSums.of(matrix[common], labels[chunk]) for matrix, chunk in pairs)
-    older_sums = reduce(add, older)
+    older_sums = GraffitiSums.of(older[common], labels[:first_held_out])
+    newest_sums = GraffitiSums.of(newest[common], labels[first_held_out:])
 
     def graffiti(whole: bool) -> GraffitiModel:
-        sums = older_sums + newest if whole else older_sums
+        sums = older_sums + newest_sums if whole else older_sums
         return GraffitiModel.fit(keys[common], sums, settings)
 
     def atr(whole: bool) -> AtrModel:
@@ -84,7 +82,7 @@ def _fit(examples: Examples, settings: ModelSettings, counted: list[Counted]) ->
         return AtrModel.fit(sums if whole else sums[:-1], tag_count, settings)
 
     def similar(whole: bool) -> SimilarModel:
-        matrix = hstack(counts if whole else counts[:-1], format="csr")
+        matrix = hstack([older, newest], format="csr") if whole else older
         return SimilarModel.fit(keys, matrix, labels[: matrix.shape[1]], settings)
 
     tokens = examples.texts.select(chunks[-1]).tokens()
@@ -95,7 +93,7 @@ def _fit(examples: Examples, settings: ModelSettings, counted: list[Counted]) ->
         model.calibration = fit_calibration(
             [
                 (model.scale(ranking.raw), np.isin(ranking.tags, examples.labels.row(row)[0]))
-                for row, ranking in enumerate(rankings, chunks[-1].start)
+                for row, ranking in enumerate(rankings, first_held_out)
                 if ranking.raw is not None
             ]
         )
