@@ -9,7 +9,6 @@ from graffiti_ray.cli.common import (
     AllowHostOption,
     NoFetchOption,
     StoreOption,
-    fetch_settings,
     open_store,
 )
 from graffiti_ray.cli.output import say
@@ -45,6 +44,7 @@ def serve(
     """
     from msgspec.structs import replace
 
+    from graffiti_ray.operations.reading import fetch_settings
     from graffiti_ray.web.server import run_server
 
     opened = open_store(store)

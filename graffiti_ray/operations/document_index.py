@@ -42,6 +42,7 @@ class Counts(Struct):
     documents: int
     states: dict[State, int]
     tags: int  # in use, or waiting for their first document
+    changes: int  # rises whenever a document changes
 
 
 class Entry(Struct, gc=False):
@@ -99,7 +100,7 @@ class DocumentIndex:
         tags = len(self.tags())
         with self._lock:
             states = {state: self._states[state] for state in get_args(State)}
-            return Counts(len(self._entries), states, tags)
+            return Counts(len(self._entries), states, tags, self._change_count)
 
     def _age(self, id: int) -> tuple[str, int, int]:
         entry = self._entries.get(id) or self._gone.get(id)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -16,7 +17,7 @@ from graffiti_ray.operations.feedback import TagState, tag_states
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.queries import document_query, rejected_tags, stored_query
 from graffiti_ray.store.records import Record
-from graffiti_ray.urls import redacted
+from graffiti_ray.urls import has_secret, redacted
 
 if TYPE_CHECKING:
     from graffiti_ray.operations.tagger import Tagger
@@ -30,6 +31,7 @@ CANDIDATES: dict[QueueKind, State] = {
 }
 PAGE_SIZE, BULK_PAGE_SIZE = 20, 2_000
 SEARCH_SECONDS = 0.5  # for one page, however big the collection
+COMPARED, BETWEEN_COMPARISONS = 300, 10  # documents, for the least sure first
 SHOWN_TAGS = 6
 SHOWN_CHARACTERS = 20_000
 BULK_TAGS, BULK_FLOOR = 10, 0.5
@@ -73,6 +75,22 @@ class Review:
         size = BULK_PAGE_SIZE if kind == "confident" else PAGE_SIZE
         return fill_page(self._view, selection, find, size, SEARCH_SECONDS)
 
+    def least_sure(self, untagged: Selection, seen: Container[int]) -> Page[ReviewItem]:
+        """Of the newest documents not yet `seen`, those whose best suggestion is weakest."""
+        ids = [id for id in untagged.ids if id not in seen]
+        window = Selection(ids[:COMPARED], COMPARED)
+        scored = fill_page(self._view, window, self._best_scores, COMPARED, SEARCH_SECONDS).items
+        scored.sort(key=lambda pair: pair[0])
+        items = self._items([record for _, record in scored[:BETWEEN_COMPARISONS]])
+        left = len(ids) - len(items)
+        after = items[-1].id if left and items else None
+        return Page(items, after, untagged.total - left, untagged.total)
+
+    def _best_scores(self, records: list[Record]) -> list[tuple[float, Record]]:
+        queries = [stored_query(self._view, record, self._book) for record in records]
+        best = (tags[0].score if tags else 0 for tags in self._suggest(queries, 1, known_only=True))
+        return list(zip(best, records, strict=True))
+
     def stored(self, record: Record, passage: str = "") -> ReviewItem:
         """With a `passage`, the suggestions are for that in place of the document's text."""
         [item] = self._items([record], passage)
@@ -84,7 +102,9 @@ class Review:
         if record and record.state == "live":
             has_page = bool(self._view.text(record.id).page)
             return self.stored(record, passage or ("" if has_page else document.text))
-        query = document_query(self._view, document, self._book)
+        # As feedback would store it.
+        public = not (document.private or has_secret(document.url))
+        query = document_query(self._view, document, self._book, public=public)
         query = replace(query, text=passage or query.text)
         [tags] = self._suggest([query], SHOWN_TAGS, explain=True)
         url = document.url and redacted(document.url)
@@ -147,12 +167,10 @@ class Review:
     def _tag_counts(self) -> dict[str, tuple[str, int]]:
         return self._index.tags()
 
-    def _suggest(
-        self, queries: list[Query], k: int, explain: bool = False
-    ) -> list[list[Suggestion]]:
+    def _suggest(self, queries: list[Query], k: int, **options: bool) -> list[list[Suggestion]]:
         if self._tagger is None or not queries:
             return [[] for _ in queries]
-        return self._tagger.suggest_batch(queries, k=k, explain=explain)
+        return self._tagger.suggest_batch(queries, k=k, model=None, **options)
 
     def _item(
         self, record: Record, text: str, tags: list[Suggestion], doubted: list[str]

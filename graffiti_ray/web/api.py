@@ -95,7 +95,8 @@ async def _results(
         require_readable(read[0])
     documents = [replace(each.document, tags=tags) for each, tags in zip(read, given, strict=True)]
     options = Options(asked.k, asked.model, asked.known_only, asked.explain)
-    answers = await service.suggest(documents, options)
+    public = {place for place, each in enumerate(to_tag) if each.private is False}
+    answers = await service.suggest(documents, options, public)
     return [
         m.SuggestResult(
             url=document.url and redacted(document.url),

@@ -1,34 +1,33 @@
-"""Training in the background once the store has changed and gone quiet."""
+"""Training in the background, once learning on top of the last model is no longer enough."""
 
 import asyncio
 import time
-
-from msgspec.structs import replace
+from contextlib import suppress
 
 from graffiti_ray.errors import StoreError
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.running import read_status
-from graffiti_ray.system.retraining import RetrainPolicy, store_state
+from graffiti_ray.system.retraining import TrainingSchedule
 from graffiti_ray.web.commands import Commands
 
 LOOKS = 10  # in one quiet period
 
 
 async def train_when_due(opened: Store, commands: Commands, quiet_s: float) -> None:
-    """Watches the store and not the requests, so feedback from before a crash counts too."""
-    policy, failed_on = RetrainPolicy(time.monotonic()), None
-    while True:
+    """Watches the store and not the requests, so what other processes add counts too."""
+    schedule = TrainingSchedule(time.monotonic())
+    failed_on = None  # a failure would only repeat, until something changes
+    while opened.documents.environment.is_writable:
+        with suppress(StoreError, OSError):
+            store, now = opened.reloaded(), time.monotonic()
+            with store.documents.reading() as view:
+                state = view.fingerprint(), store.settings
+            due = state != failed_on and await asyncio.to_thread(
+                schedule.is_due, now, store, quiet_s
+            )
+            if due and not commands.busy and not read_status(store):  # a system trains by itself
+                await commands.launch("train", background=True)
+                failed = commands.latest["train"].state == "failed"
+                failed_on = state if failed else None
+                schedule.note_training(now, time.monotonic(), failed=failed)
         await asyncio.sleep(quiet_s / LOOKS)
-        try:
-            store = opened.reloaded()  # `train` will read the settings as they are now
-            fingerprint, changes, published = store_state(store)
-        except (StoreError, OSError):
-            continue
-        now, settings = time.monotonic(), replace(store.settings.system, retrain_quiet_s=quiet_s)
-        due = policy.is_due(now, fingerprint, changes, published, settings)
-        # A failure would only repeat, and a running system trains by itself.
-        if due and fingerprint != failed_on and not commands.busy and not read_status(store):
-            await commands.launch("train", background=True)
-            failed = commands.latest["train"].state == "failed"
-            failed_on = fingerprint if failed else None
-            policy.note_training(now, time.monotonic(), failed=failed)

@@ -5,12 +5,12 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
 
+from graffiti_ray.progress import Notify
 from graffiti_ray.store.layout import Store
 from graffiti_ray.web.replies import Refusal
 
@@ -29,7 +29,7 @@ class Command(Struct):
 
 
 class Commands:
-    def __init__(self, store: Store, notify: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, notify: Notify) -> None:
         self._store = store
         self._notify = notify
         self._tasks: dict[CommandName, asyncio.Task[None]] = {}

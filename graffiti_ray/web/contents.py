@@ -116,11 +116,11 @@ def require_readable(read: ReadContent) -> None:
 async def _described(content: Content) -> Document:
     url = (content.url or "").strip() or None
     if not content.html:
-        return Document(url, content.title, page=content.text, private=content.private)
+        return Document(url, content.title, page=content.text, private=bool(content.private))
     if content.text:
         raise UsageError("Send `text` or `html`, not both.")
     extracted = await asyncio.to_thread(_extract, content.html, url)
-    return replace(extracted, title=content.title or extracted.title, private=content.private)
+    return replace(extracted, title=content.title or extracted.title, private=bool(content.private))
 
 
 async def _fetch(fetcher: Fetcher, document: Document, typed: bool) -> ReadContent:

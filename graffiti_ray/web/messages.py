@@ -20,13 +20,17 @@ Count = Annotated[int, Meta(ge=1, le=MAX_K)]
 
 
 class Content(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """A document, as `text`, as `html`, or as a `url` alone, which is fetched unless stored."""
+    """A document, as `text`, as `html`, or as a `url` alone, which is fetched unless stored.
+
+    With `private` true, it is stored as private. With false, it gets no tag that only private
+    documents have. Of a stored one, what the store knows holds.
+    """
 
     url: Annotated[str, Meta(max_length=65536)] | None = None
     title: str = ""
     text: str = ""
     html: str = ""
-    private: bool = False  # then it is stored as private, and may get private documents' tags
+    private: bool | None = None
 
 
 class DocumentToTag(Content):

@@ -1,18 +1,19 @@
-"""The published model, asked by many requests at once."""
+"""The store's model, asked by many requests at once."""
 
 from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from graffiti_ray.errors import GraffitiError, NoModelError
+from graffiti_ray.errors import GraffitiError
 from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.progress import Notify
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.published import PUBLISHED_FILE
 
 if TYPE_CHECKING:
     from graffiti_ray.operations.tagger import Tagger
@@ -40,39 +41,29 @@ class Waiting(NamedTuple):
 
 
 class ServedModel:
-    def __init__(self, store: Store, notify: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, notify: Notify) -> None:
         self._store = store
         self._notify = notify
-        self._marker = store.model_path / PUBLISHED_FILE
-        self._stamp: tuple[int, int] | None = None
         self._tagger: Tagger | None = None
-        self._fault: GraffitiError = NoModelError("There is no model yet: run `graffiti train`.")
-        self._loading = asyncio.Lock()
+        self._catching_up = asyncio.Lock()
         self._waiting: list[Waiting] = []
         self._big_jobs = ThreadPoolExecutor(2, "big documents")
 
     async def tagger(self) -> Tagger:
-        await self.refresh()
-        if self._tagger is None:
-            raise self._fault.with_traceback(None)
+        """It would catch up with the store by itself, but on the event loop."""
+        if self._tagger is None or self._catching_up.locked() or self._tagger.is_behind():
+            async with self._catching_up:
+                if self._tagger is None:
+                    self._tagger = await asyncio.to_thread(self._load)
+                elif self._tagger.is_behind():
+                    await asyncio.to_thread(self._tagger.refresh)
         return self._tagger
 
     async def tagger_if_any(self) -> Tagger | None:
-        await self.refresh()
-        return self._tagger
-
-    async def refresh(self) -> None:
-        """Take up a newly published model. One that cannot be read leaves the last in service."""
-        if self._published_stamp() == self._stamp:
-            return
-        async with self._loading:
-            while (stamp := self._published_stamp()) != self._stamp:
-                try:
-                    self._tagger = await asyncio.to_thread(self._load)
-                except (GraffitiError, OSError) as error:
-                    self._fault = GraffitiError(f"Cannot load the published model: {error}")
-                    self._notify(str(self._fault))
-                self._stamp = stamp
+        """None while there is no model, or only one that cannot be read."""
+        with suppress(GraffitiError):
+            return await self.tagger()
+        return None
 
     async def suggest(self, queries: Sequence[Query], options: Options) -> Suggestions:
         tagger, loop = await self.tagger(), asyncio.get_running_loop()
@@ -116,17 +107,10 @@ class ServedModel:
         for waiting in group:
             waiting.answer.set_result([next(answers) for _ in waiting.queries])
 
-    def _published_stamp(self) -> tuple[int, int] | None:
-        try:
-            status = self._marker.stat()
-        except OSError:
-            return self._stamp
-        return status.st_ino, status.st_mtime_ns
-
     def _load(self) -> Tagger:
         from graffiti_ray.operations.tagger import Tagger  # numpy loads once the port is open
 
-        tagger = Tagger.load(self._store.model_path.resolve())
+        tagger = Tagger.load(self._store.path, self._notify)
         tagger.suggest("warm up")
         return tagger
 

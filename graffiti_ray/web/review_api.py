@@ -21,11 +21,12 @@ Words = Annotated[str, Meta(max_length=200)]
 
 
 class Overview(Counts):
-    """`model` is the version in service, if any, and `failure` why the last training failed."""
+    """`model` is the version in service. Declared tags are `suggesting` even without one."""
 
     model: int | None
+    suggesting: bool
     training: bool
-    failure: str | None
+    failure: str | None  # why the last training failed
 
 
 class TagCount(Struct):
@@ -42,6 +43,10 @@ class TagList(Struct):
 class QueueRequest(Struct, forbid_unknown_fields=True):
     kind: QueueKind = "untagged"
     after: DocumentId | None = None
+
+
+class LeastSureRequest(Struct, forbid_unknown_fields=True):
+    seen: set[DocumentId] = set()
 
 
 class DocumentsRequest(Struct, forbid_unknown_fields=True):
@@ -80,6 +85,7 @@ async def overview(service: Service) -> Overview:
     return Overview(
         **asdict(counts),
         model=published.version if tagger and published else None,
+        suggesting=tagger is not None,
         training=bool((last and last.state == "running") or (system and system.training)),
         failure=last.message if last and last.state == "failed" else None,
     )
@@ -104,6 +110,18 @@ async def queue(service: Service, request: QueueRequest) -> Page[ReviewItem]:
         selection = service.index.select(Filter(CANDIDATES[request.kind]), request.after)
         with service.store.documents.reading() as view:
             return Review(view, service.index, tagger).queue(request.kind, selection)
+
+    return await service.read(search)
+
+
+async def least_sure(service: Service, request: LeastSureRequest) -> Page[ReviewItem]:
+    """The next untagged documents that the model knows least about, and that were not `seen`."""
+    tagger = await service.model.tagger_if_any()
+
+    def search() -> Page[ReviewItem]:
+        untagged = service.index.select(Filter("untagged"))
+        with service.store.documents.reading() as view:
+            return Review(view, service.index, tagger).least_sure(untagged, request.seen)
 
     return await service.read(search)
 
@@ -158,6 +176,7 @@ ENDPOINTS = [
     Endpoint("GET", "/api/overview", overview),
     Endpoint("GET", "/api/tags", tags),
     Endpoint("GET", "/api/queue", queue),
+    Endpoint("POST", "/api/least-sure", least_sure),
     Endpoint("GET", "/api/documents", documents),
     Endpoint("POST", "/api/review", review),
     Endpoint("POST", "/api/remove", remove),

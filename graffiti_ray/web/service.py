@@ -1,7 +1,7 @@
 """What both APIs do, whatever the form of the request."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -39,11 +39,16 @@ class Service:
         self._readers = ThreadPoolExecutor(3, "reader")
         self._long_jobs = ThreadPoolExecutor(2, "long job")
 
-    async def suggest(self, documents: Sequence[Document], options: Options) -> Suggestions:
-        """The documents' own tags count as given."""
+    async def suggest(
+        self, documents: Sequence[Document], options: Options, public: Container[int] = ()
+    ) -> Suggestions:
+        """The documents' own tags count as given. `public` holds places in `documents`."""
         with self.store.documents.reading() as view:
             book = self.index.book(view)
-            queries = [document_query(view, each, book, tuple(each.tags)) for each in documents]
+            queries = [
+                document_query(view, each, book, each.tags, public=place in public)
+                for place, each in enumerate(documents)
+            ]
         return await self.model.suggest(queries, options)
 
     async def write(self, job: Callable[[], Value]) -> Value:

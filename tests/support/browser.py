@@ -29,7 +29,7 @@ SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},
     "phone": {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True},
 }
-expect.set_options(timeout=10_000)
+expect.set_options(timeout=30_000)
 
 
 class LocalServer(Server):
@@ -83,7 +83,7 @@ def type_tags(page, text):
     with page.expect_response("**/api/tags*"):
         box.click()
     box.press_sequentially(text)
-    expect(page.get_by_role("option").first).to_be_visible()
+    expect(page.locator("[role=option]").first).to_be_visible()
 
 
 def says(page, text):

@@ -1,6 +1,7 @@
 """The real server as a process, on a store that was trained without Ray."""
 
 import re
+import subprocess
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -9,9 +10,9 @@ from msgspec import convert
 
 from graffiti_ray.document import Document
 from graffiti_ray.store.layout import Store
-from graffiti_ray.system.trainer import local_trainer
-from tests.support.cli import launch, wait_for
+from tests.support.cli import COMMAND, environment, wait_for
 from tests.support.filled_store import filled_store
+from tests.support.stores import train_in_process
 
 NO_TRAINING = "[system]\nauto_train = false\n"
 BREAD = "Knead the sourdough, let the dough rise with yeast, and bake the loaf in a hot oven."
@@ -28,12 +29,8 @@ def trained_store(path, records, uris=None):
     if uris:
         with store.documents.editing_book() as book:
             book.concepts = {uri: label for label, uri in uris.items()}
-    train(store)
+    train_in_process(path)
     return store
-
-
-def train(store):
-    local_trainer(store, processes=1).train()
 
 
 def stored_tags(path):
@@ -72,13 +69,13 @@ def refusal(response):
 
 
 @contextmanager
-def serving(path, *options, settings=NO_TRAINING):
+def serving(path, *options, settings=NO_TRAINING, within=()):
+    """`within` is a command that runs the server's."""
     (path / "graffiti.toml").write_text(settings)
     log = path.with_name(f"{path.name}.log")
     with log.open("w") as output:
-        process = launch(
-            "serve", "--port", 0, "--store", path, *options, stderr=output, stdout=output
-        )
+        command = [*within, *COMMAND, "serve", "--port", "0", "--store", path, *options]
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=environment())
     try:
         wait_for(lambda: "\n" in log.read_text() or process.poll() is not None)
         found = re.search(r"http://\S+:(\d+)/", log.read_text())

@@ -1,6 +1,6 @@
 from tests.support.cli import graffiti, json_lines, posts, wait_for
 from tests.support.filled_store import filled_store
-from tests.support.serving import BREAD, as_documents, refusal, serving
+from tests.support.serving import BREAD, as_documents, refusal, serving, stored_tags
 
 STORED = "https://new.example/bread"
 
@@ -80,11 +80,21 @@ def test_tagging_while_paging_skips_no_document(server):
     assert {"tag": "x", "documents": 53} in server.get("/api/tags")["tags"]
 
 
-def test_the_model_catches_up_with_feedback_in_the_background(store_path):
-    with serving(store_path, "--no-fetch", settings="[serve]\ncatch_up_s = 0.5\n") as server:
-        chess = "rook bishop knight pawn gambit checkmate"
-        documents = [{"text": f"{chess} {number}", "accept": ["Chess"]} for number in range(20)]
-        server.post("/api/feedback-batch", documents=documents)
-        wait_for(lambda: server.suggested(text=chess, known_only=True)[:1] == ["Chess"], 300)
+def test_a_new_tag_is_suggested_at_once_and_undone_as_quickly(local):
+    chess = "rook bishop knight pawn gambit checkmate"
+    documents = [{"text": f"{chess} {number}", "accept": ["Chess"]} for number in range(4)]
+    receipts = local.post("/api/feedback-batch", documents=documents)["results"]
+    assert local.suggested(text=chess, known_only=True)[0] == "Chess"
+    undone = local.post("/api/feedback-batch", documents=[each["undo"] for each in receipts])
+    assert "Chess" not in local.suggested(text=chess, known_only=True, k=6)
+    assert local.get("/api/overview")["documents"] == 244
+    local.post("/api/feedback", **undone["results"][0]["undo"])
+    assert stored_tags(local.path)[f"{chess} 0"] == ["Chess"]
+
+
+def test_the_server_trains_by_itself_when_its_model_is_of_no_use(store_path):
+    (store_path / "model" / "baseline.msgpack").unlink()
+    with serving(store_path, "--no-fetch", settings="") as server:
+        wait_for(lambda: server.get("/api/overview")["model"] == 2, 300)
+        assert server.suggested(text=BREAD)[0] == "baking"
         wait_for(lambda: server.get("/api/status")["commands"][0]["state"] == "done")
-        assert server.get("/api/status")["model_current"]

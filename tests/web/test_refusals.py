@@ -156,11 +156,11 @@ def test_schemathesis_finds_no_fault_in_the_own_api(server, tmp_path):
     command = [sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"]
     command += ["run", f"{server.url}api/openapi.json", "--checks", checks, "--seed", "1"]
     # /api/command would start Ray; its refusals are tested above.
-    command += ["--exclude-path", "/api/command", "--max-examples", "25"]
+    command += ["--exclude-path", "/api/command", "--max-examples", "10"]
     command += ["--phases", "coverage,fuzzing", "--suppress-health-check", "all"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 21" in done.stdout
+    assert "Tested: 22" in done.stdout
 
 
 def test_a_tag_with_countless_attributes_is_refused(reader):

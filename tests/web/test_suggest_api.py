@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -6,10 +8,14 @@ import psutil
 import pytest
 
 from graffiti_ray import Tagger
+from graffiti_ray.document import Document
+from graffiti_ray.operations.feedback import Feedback, give_feedback
 from graffiti_ray.operations.tags import merge_tags
 from graffiti_ray.store.layout import Store, create_store
+from tests.store.read_only import MOUNT
 from tests.support.cli import posts, wait_for
-from tests.support.serving import BREAD, BREAD_PAGE, refusal, serving, train
+from tests.support.serving import BREAD, BREAD_PAGE, refusal, serving, trained_store
+from tests.support.stores import train_in_process
 
 
 def test_the_server_says_what_the_tagger_says(reader):
@@ -98,7 +104,7 @@ def test_new_models_are_picked_up_with_no_dropped_request(server):
         try:
             for old, name in pairwise(["baking", "bread", "loaves", "bakery"]):
                 merge_tags(store, [old], name)
-                train(store)
+                train_in_process(store.path)
                 assert server.suggested(text=BREAD)[0] == name
         finally:
             done.set()
@@ -114,7 +120,7 @@ def test_a_model_that_cannot_be_read_leaves_the_last_in_service(server):
     (server.path / "next").symlink_to(broken)
     (server.path / "next").replace(server.path / "model")
     assert server.suggested(text=BREAD) == before
-    assert "Cannot load the published model" in server.log.read_text()
+    assert "The last model stays in service" in server.log.read_text()
 
 
 def test_without_a_model_it_says_to_train(tmp_path):
@@ -124,3 +130,40 @@ def test_without_a_model_it_says_to_train(tmp_path):
         assert (status, "graffiti train" in detail) == (503, True)
         assert server.get("/api/queue") == {"items": [], "after": None, "searched": 0, "total": 0}
         assert server.get("/v1/projects/graffiti")["is_trained"] is False
+
+
+def test_tags_of_private_documents_stay_off_public_ones(serve, tmp_path):
+    records = posts(60)
+    for record in records:
+        record["private"] = "baking" in record["tags"]
+    url = "https://new.example/bread"
+    server = serve(trained_store(tmp_path, [*records, {"url": url, "text": BREAD}]).path)
+    form = {"text": BREAD, "metadata_url": url}
+    answers = [
+        server.post("/api/suggest", url=url, k=6),
+        server.post("/api/suggest", text=BREAD, private=False, k=6),
+        server.get("/api/queue")["items"][0],
+        server.post("/api/review", url=url)["item"],
+        server.post("/api/review", url=f"{url}/2", text=BREAD)["item"],
+    ]
+    annif = server.send("POST", "/v1/projects/graffiti/suggest", data=form).json()["results"]
+    offered = [found["tag"] for answer in answers for found in answer["tags"]]
+    assert "baking" not in offered + [found["label"] for found in annif]
+    assert server.suggested(text=BREAD)[0] == "baking"
+
+
+def test_a_read_only_store_is_served(store_path):
+    give_feedback(Store(store_path), [Feedback(Document(page="rook gambit"), accept=["chess"])])
+    mounted = ["unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT, store_path]
+    if not shutil.which("unshare") or subprocess.run([*mounted, "true"]).returncode:
+        pytest.skip("needs mount namespaces")
+    with serving(store_path, "--no-fetch", settings="", within=mounted) as server:
+        assert server.suggested(text=BREAD)[0] == "baking"
+        assert "chess" in server.suggested(text="A gambit with the rook", k=3)
+        assert (
+            server.get("/api/overview")["states"]["untagged"]
+            == len(server.get("/api/queue")["items"])
+            == 3
+        )
+        refused = server.send("POST", "/api/feedback", json={"id": 0, "accept": ["a"]})
+        assert refusal(refused)[0] == 503

@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { emptyStore } from "./guidance.js";
 import { noteChange } from "./overview.js";
 import { button, checkbox, fault, quiet, waiting } from "./parts.js";
-import { load, state, toast, update } from "./state.js";
+import { load, outdateQueue, state, toast, update } from "./state.js";
 import { counted } from "./words.js";
 
 const EXPORTS = { netscape: "Bookmarks (HTML)", csv: "Table (CSV)", jsonl: "Everything (JSON Lines)" };
@@ -41,7 +41,7 @@ async function act(work) {
   update(state.applying, { action });
   await load(action, async () => update(action, { result: await work() }));
   noteChange();
-  update(state, { queue: null });
+  outdateQueue();
   if (state.route.name === "apply") start(state.applying.source, action);
 }
 
@@ -121,7 +121,7 @@ function exports() {
     "div",
     { id: "exports", class: "stack" },
     h("h2", {}, "Download the collection"),
-    Boolean(state.overview.model) && checkbox(suggest, (on) => update(applying, { suggest: on }), "With the likely tags for untagged documents, unreviewed"),
+    state.overview.suggesting && checkbox(suggest, (on) => update(applying, { suggest: on }), "With the likely tags for untagged documents, unreviewed"),
     h("div", { class: "row" }, Object.entries(EXPORTS).map(([format, label]) => button({ disabled: applying.action.loading, onclick: () => save(format) }, label))),
     quiet(IMPORTING),
   );

@@ -8,7 +8,7 @@ import { h } from "./dom.js";
 import { takeInHand } from "./hand.js";
 import { noteChange } from "./overview.js";
 import { button, buttonLink, dialog, fault, key } from "./parts.js";
-import { load, state, toast, update } from "./state.js";
+import { load, outdateQueue, state, toast, update } from "./state.js";
 
 const reveal = (keys) => keys.length === 1 && Number.isInteger(keys[0]) && (location.hash = `#document?id=${keys[0]}`);
 const cancel = () => update(state, { removal: null });
@@ -58,7 +58,8 @@ async function remove() {
   if (state.documents.get(hand.key).stored !== false) await post("remove", { id: hand.key });
   forgetSteps((step) => step.keys.every((key) => key === hand.key));
   if (list?.ids.includes(hand.key)) update(list, { ids: list.ids.filter((id) => id !== hand.key), total: list.total - 1 });
-  update(state, { removal: null, queue: null });
+  update(state, { removal: null });
+  outdateQueue();
   noteChange();
   toast("Removed the document");
   location.replace(listAddress());

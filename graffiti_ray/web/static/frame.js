@@ -43,8 +43,8 @@ function tab(name, current) {
 function modelState() {
   if (!state.connected) return h("span", { class: "fault" }, "Not connected");
   if (!state.overview) return "";
-  const { model, training, states } = state.overview;
+  const { suggesting, training, states } = state.overview;
   if (training) return "Training…";
-  if (!model) return "No model yet";
+  if (!suggesting) return "No model yet";
   return states.tagged ? `Learnt from ${counted(states.tagged, "document")}` : "No tagged document yet";
 }

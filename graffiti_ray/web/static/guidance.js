@@ -12,10 +12,10 @@ export const emptyStore = () => message("No documents yet", NOTHING_YET, buttonL
 
 /** `[title, text, action]`, or nothing if all is ready. */
 export function nextStep(overview = state.overview) {
-  const { documents, tags, model, training, failure } = overview;
+  const { documents, tags, suggesting, training, failure } = overview;
   if (!documents) return;
   if (!tags) return ["No tags yet", "Graffiti can propose topics for this collection.", buttonLink("#topics", "Choose topics", "primary")];
-  if (model) return;
+  if (suggesting) return;
   if (training) return ["Training the first model", "Suggestions appear as soon as it is ready."];
   const train = button({ class: "primary", onclick: () => runCommand("train") }, "Train now");
   return failure ? ["Training failed", failure, train] : ["No model yet", "Suggestions need one.", train];

@@ -23,7 +23,7 @@ export function takeInHand(key) {
 /** Suggestions made before the last decision, or before the first model, are asked for again. */
 export function loadHand() {
   const { hand } = state;
-  if (!hand || (hand.rows && (hand.overview.model || !state.overview.model))) return;
+  if (!hand || (hand.rows && (hand.overview.suggesting || !state.overview.suggesting))) return;
   const known = state.documents.get(hand.key);
   if (known?.revision === state.revision && !isSaving()) return layOut(hand);
   load(hand, async () => {

@@ -11,8 +11,8 @@ export async function refreshOverview() {
   try {
     const overview = await get("overview");
     if (mine !== asked && state.overview) return;
-    const retrained = state.overview && overview.model !== state.overview.model;
-    update(state, { overview, revision: state.revision + Number(retrained) });
+    const changed = state.overview && ["model", "suggesting", "changes"].some((name) => overview[name] !== state.overview[name]);
+    update(state, { overview, revision: state.revision + Number(changed) });
   } catch (error) {
     if (error.status) update(state, { banner: error.message });
   }

@@ -1,6 +1,6 @@
 // The queues of documents to review.
 
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { bulkDialog, openBulk } from "./bulk.js";
 import { card, cardAction } from "./card.js";
 import { settled, undo } from "./decisions.js";
@@ -20,7 +20,7 @@ const NOTHING = {
 };
 
 export const queueView = (kind) => ({
-  enter: () => (state.queue?.kind === kind && state.queue.ids.length ? go(state.queue.at) : start(kind)),
+  enter: () => (state.queue?.kind === kind && state.queue.ids.length && !state.queue.outdated ? go(state.queue.at) : start(kind)),
   resume,
   reveal,
   draw,
@@ -33,7 +33,7 @@ export const queueView = (kind) => ({
 
 function start(kind) {
   // `left` counts the documents that the server has not looked at yet.
-  update(state, { queue: { kind, ids: [], at: 0, wanted: 0, more: true, left: 0, total: 0 } });
+  update(state, { queue: { kind, leastSure: kind === "untagged" && state.leastSureFirst, ids: [], at: 0, wanted: 0, more: true, left: 0, total: 0 } });
   go(0);
 }
 
@@ -49,7 +49,8 @@ function go(index) {
   const { queue } = state;
   update(queue, { at: Math.max(0, Math.min(index, queue.ids.length)) });
   takeInHand(queue.ids[queue.at]);
-  loadUpTo(queue.at + AHEAD);
+  // The least sure are chosen as late as can be, by a model that has learnt the most.
+  loadUpTo(queue.at + (queue.leastSure ? 2 : AHEAD));
 }
 
 function reveal(keys) {
@@ -77,7 +78,7 @@ function loadUpTo(wanted) {
     while (isWanted()) {
       const { revision } = state;
       queue.basis = basis(queue);
-      const { items, after, searched, total } = await get("queue", { kind: queue.kind, after: queue.after }).catch(startOver);
+      const { items, after, searched, total } = await nextPage(queue).catch(startOver);
       // A decision that was made meanwhile is newer than this answer.
       for (const item of items) remember(item.id, { ...item, revision, ...(revision !== state.revision && labelsKept(item.id)) });
       const ids = [...queue.ids, ...items.map((item) => item.id)];
@@ -86,6 +87,8 @@ function loadUpTo(wanted) {
     }
   });
 }
+
+const nextPage = ({ kind, after, ids, leastSure }) => (leastSure ? post("least-sure", { seen: ids }) : get("queue", { kind, after }));
 
 function labelsKept(id) {
   const { labels } = state.documents.get(id) ?? {};
@@ -100,7 +103,7 @@ function startOver(error) {
 
 function draw() {
   const { queue, hand, history } = state;
-  const loadMore = ({ target }) => target.scrollTop + 2 * target.clientHeight > target.scrollHeight && loadUpTo(queue.ids.length + 1);
+  const loadMore = ({ target }) => !queue.leastSure && target.scrollTop + 2 * target.clientHeight > target.scrollHeight && loadUpTo(queue.ids.length + 1);
   return h(
     "section",
     { id: "queue-view", class: queue.ids.length ? "queue" : "queue bare" },
@@ -113,11 +116,22 @@ function draw() {
       button({ id: "next", disabled: !hand, onclick: next }, "Next ", key("J")),
       button({ id: "undo", disabled: !history.length, onclick: () => undo(reveal) }, "Undo ", key("U")),
       h("span", { id: "position", class: "quiet" }, hand && position()),
+      queue.kind === "untagged" && orderPicker(),
       queue.kind === "untagged" &&
-        button({ id: "bulk-button", disabled: !state.overview.model || !queue.ids.length, onclick: () => openBulk(restart) }, "Accept in bulk ", key("B")),
+        button({ id: "bulk-button", disabled: !state.overview.suggesting || !queue.ids.length, onclick: () => openBulk(restart) }, "Accept in bulk ", key("B")),
     ),
     state.bulk && bulkDialog(),
   );
+}
+
+function orderPicker() {
+  function onchange({ target }) {
+    update(state, { leastSureFirst: target.value === "least sure" });
+    target.blur();
+    restart();
+  }
+  const attributes = { id: "order", "aria-label": "Order", value: state.leastSureFirst ? "least sure" : "newest", onchange };
+  return h("select", attributes, h("option", { value: "newest" }, "Newest first"), h("option", { value: "least sure" }, "Least sure first"));
 }
 
 function line(id, index) {

@@ -23,6 +23,7 @@ export const state = {
 
   hand: null, // the document on show
   queue: null,
+  leastSureFirst: false,
   bulk: null,
   list: null,
   removal: null,
@@ -77,6 +78,9 @@ export function labelsOf(key) {
   }
   return labels;
 }
+
+/** It then starts afresh when it is next opened. */
+export const outdateQueue = () => state.queue && update(state.queue, { outdated: true });
 
 export const isDecision = (label) => label?.state === "accepted" || label?.state === "rejected";
 

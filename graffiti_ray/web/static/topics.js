@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { emptyStore } from "./guidance.js";
 import { noteChange, refreshTags } from "./overview.js";
 import { button, fault, quiet, waiting } from "./parts.js";
-import { load, state, toast, update } from "./state.js";
+import { load, outdateQueue, state, toast, update } from "./state.js";
 import { counted, fold, splitTags } from "./words.js";
 
 export const topicsView = {
@@ -45,7 +45,7 @@ async function adopt() {
   await Promise.all([noteChange(), refreshTags()]);
   toast(`Added ${counted(declare.length, "tag")}`);
   update(state.topics, { found: [], typed: "" });
-  update(state, { queue: null });
+  outdateQueue();
   location.hash = "#untagged";
 }
 

@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
 from graffiti_ray.document import Document
-from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Fetch
 from tests.support.browser import click, press, row, says, shows
 from tests.support.filled_store import filled_store
@@ -31,7 +30,7 @@ def test_a_decision_is_found_again_and_changed(local, page):
 
 
 def test_search_and_filters(local, page):
-    with Store(local.path).documents.editing() as edit:
+    with local.service.store.documents.editing() as edit:
         record = edit.find("https://new.example/sky")
         record.fetch = Fetch("dead", "HTTP 404")
         edit.save(record)

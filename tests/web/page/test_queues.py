@@ -30,7 +30,7 @@ def test_review_by_keyboard(local, queue):
     press(queue, "r")
     says(queue, "Saved: rejected")
     press(queue, "t g a r")
-    expect(queue.get_by_role("option")).to_contain_text(["gar", "gardening"])
+    expect(queue.locator("[role=option]")).to_contain_text(["gar", "gardening"])
     press(queue, "Tab Enter j")
     shows(queue, SECOND)
     press(queue, "u")
@@ -44,7 +44,7 @@ def test_review_by_keyboard(local, queue):
 
 def test_a_typed_tag_is_saved_as_typed(local, queue):
     type_tags(queue, "java")
-    expect(queue.get_by_role("option")).to_contain_text(["java", "javascript"])
+    expect(queue.locator("[role=option]")).to_contain_text(["java", "javascript"])
     press(queue, "Enter")
     says(queue, "Saved")
     assert stored_tags(local.path)["bread"] == ["java"]
@@ -75,7 +75,7 @@ def test_what_was_typed_is_saved_on_going_on(local, queue):
     type_tags(queue, "rye")
     queue.locator("#next").click()
     shows(queue, SECOND)
-    expect(queue.get_by_role("combobox")).to_have_value("")
+    expect(queue.get_by_label("Add a tag")).to_have_value("")
     tags = stored_tags(local.path)
     assert (tags["bread"], tags["sky"]) == (["rye"], [])
 
@@ -147,6 +147,19 @@ def test_the_next_card_knows_what_was_taught_and_the_one_in_hand_holds_still(loc
         page.locator("#next").click()
     shows(page, "Game 4")
     expect(page.locator(".tags bdi").first).to_have_text("chess")
+
+
+def test_the_least_sure_come_first_on_request(local, page):
+    odd = Document("https://odd.example/", "Zither tuning", page="plectrum", date="2001-01-01")
+    filled_store(local.path, [odd, *as_documents(posts(20, seed=9, tagged=False))], "/more")
+    page.goto(local.url)
+    shows(page, FIRST)
+    page.get_by_label("Order").select_option("least sure")
+    shows(page, "Zither tuning")
+    for place in range(1, 25):
+        expect(page.locator("#position")).to_have_text(f"{place} of 24")
+        press(page, "j")
+    expect(page.get_by_text("You decided on 0 of 24 documents")).to_be_visible()
 
 
 def test_a_mistagged_document_is_corrected(local, page):
