@@ -11,10 +11,9 @@ from graffiti_ray.store.labels import FEED, ONCE, bookmark_source
 from graffiti_ray.store.merging import Arrival, Intake, Outcome
 from graffiti_ray.store.posts import put_posts
 from graffiti_ray.store.records import Record
-from graffiti_ray.store.removal import remove_documents, retire_missing
 from graffiti_ray.store.source_ids import entry_record, follow_bookmark, is_feed_entry
 
-__all__ = ["Intake", "put_documents", "remove_documents", "retire_missing", "source_of"]
+__all__ = ["Intake", "put_documents", "source_of"]
 
 
 def source_of(origin: Origin, document: Document) -> str:
