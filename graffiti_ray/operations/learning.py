@@ -30,6 +30,8 @@ class Learner:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.model, self.baseline, published = _published(store) or _blank(store)
+        self.published = published
+        self.folder = self.model.files.folder if published.version else None  # none if blank
         self.trained_book = self.book = self.baseline.book()
         self.position = Position(published.fingerprint, published.changes)
         self.keeps = True  # whether the model holds nothing but what the store does

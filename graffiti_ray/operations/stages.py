@@ -1,11 +1,10 @@
 """A store's meaning and declared tags, kept up with what was stored since."""
 
-import threading
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from heapq import nlargest, nsmallest
-from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -23,10 +22,10 @@ from graffiti_ray.models.parts.folder import MODEL_FORMAT
 from graffiti_ray.models.stages import Stages
 from graffiti_ray.models.suggestion import Example, Query
 from graffiti_ray.models.topic import Topic
+from graffiti_ray.operations.learning import Learner
 from graffiti_ray.store.documents import View, pack_value
 from graffiti_ray.store.examples import record_example
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.published import read_published
 from graffiti_ray.store.records import Record, collection_order
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.store.vectors import VectorCache, vectors_path
@@ -41,68 +40,66 @@ _MOST_ENCODED = 500  # of the latest changes; the others wait for the next train
 
 class _Kept(Struct):
     inputs: str  # a digest of all that it depends on, but for the documents
-    change_count: int
+    fitted: int  # the store's count of changes then
+    followed: int  # and that up to which it has the decisions
     declared: Declared
 
 
 class StoreStages:
-    """Safe to share between threads."""
+    """For one published model. Not safe to share between threads."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._lock = threading.Lock()
-        self._state: tuple[Path, int] | None = None  # the model's folder and the transaction
-        self._model = ""  # its fingerprint
-        self._meaning: Meaning | None = None
-        self._change_count = 0  # that `_meaning` has followed
+    def __init__(self, store: Store, learner: Learner) -> None:
+        self._store, self.learner = store, learner
+        self._meaning = Meaning.load(learner.folder) if learner.folder else None
+        self._change_count = learner.published.changes  # that `_meaning` has followed
+        self._changed: set[int] = set()  # the IDs of the documents that it has not as trained
         self._kept: _Kept | None = None
-        self._stages = Stages()
 
-    def current(self, book: TagBook) -> Stages:
-        with self._lock, self._store.documents.reading() as view:
-            folder = self._store.model_path.resolve()
-            if self._state is None or folder != self._state[0]:
-                published = read_published(self._store)
-                self._meaning = Meaning.load(folder)
-                self._model = published.fingerprint if published else ""
-                self._change_count = published.changes if published else 0
-            if self._state != (folder, view.txn.id()):
-                self._stages = Stages(self._follow_meaning(view, book), self._declared(view, book))
-                self._state = folder, view.txn.id()
-            return self._stages
+    def current(self) -> Stages:
+        with self._store.documents.reading() as view:
+            book = self.learner.book
+            return Stages(self._follow_meaning(view, book), self._follow_declared(view, book))
 
     def _follow_meaning(self, view: View, book: TagBook) -> Meaning | None:
-        if self._meaning and (records := _changed(view, self._change_count)):
+        records = [
+            record
+            for record in (_changed(view, self._change_count) if self._meaning else ())
+            if record.id in self._changed or self.learner.baseline.differs(record)
+        ]
+        if self._meaning and records:
             tagged = [each for each in records if each.state == "live" and book.topics(each)]
             examples = [_example(view, record, book) for record in tagged[-_MOST_ENCODED:]]
-            self._meaning = self._meaning.learnt(examples, _keys(records), self._encode())
+            encode = self._encode(self._meaning)
+            self._meaning = self._meaning.learnt(examples, _keys(records), encode)
+            self._changed.update(record.id for record in records)
         self._change_count = view.change_count()
         return self._meaning
 
-    def _encode(self) -> Encode | None:
+    def _encode(self, meaning: Meaning) -> Encode:
         """Through the store's cache, where that can be written."""
         with suppress(OSError, StoreError):
-            if self._meaning:
-                files = self._meaning.files
-                return VectorCache(vectors_path(self._store), files, encode_here).encode
-        return None
+            if os.access(self._store.path, os.W_OK):
+                return VectorCache(vectors_path(self._store), meaning.files, encode_here).encode
+        return meaning.encode
 
-    def _declared(self, view: View, book: TagBook) -> Declared | None:
+    def _follow_declared(self, view: View, book: TagBook) -> Declared | None:
         if not (topics := book.declared_topics()):
             return None
-        versions = f"{MODEL_FORMAT}.{TOKENIZER_VERSION}"
-        inputs = digest(pack_value((topics, book.merges)).hex(), self._model, versions).hex()
-        path = self._store.path / _CACHE_FILE
-        if not _fits(self._kept, inputs, view):
+        versions = self.learner.published.fingerprint, f"{MODEL_FORMAT}.{TOKENIZER_VERSION}"
+        inputs = digest(pack_value((topics, book.merges)).hex(), *versions).hex()
+        path, now = self._store.path / _CACHE_FILE, view.change_count()
+        if not _fits(self._kept, inputs, now):
             with suppress(StoreError):
                 self._kept = storage.read(_Kept, path)
-        if not (kept := _fits(self._kept, inputs, view)):
-            kept = self._kept = _Kept(inputs, view.change_count(), self._fit(view, book, topics))
+        if not (kept := _fits(self._kept, inputs, now)):
+            kept = self._kept = _Kept(inputs, now, now, self._fit(view, book, topics))
             with suppress(OSError):
                 write_atomically(path, storage.pack(kept), durable=False)
-        records = _changed(view, kept.change_count)
+        records = _changed(view, kept.followed)
         decided = [_example(view, record, book) for record in _decided(records, book, topics)]
-        return kept.declared.learnt(decided, _keys(records), _uses(view, book, topics))
+        kept.declared = kept.declared.learnt(decided, _keys(records), _uses(view, book, topics))
+        kept.followed = now
+        return kept.declared
 
     def _fit(self, view: View, book: TagBook, topics: list[Topic]) -> Declared:
         sample = nsmallest(_SAMPLE, view.records(), lambda record: digest(record.key))
@@ -110,7 +107,7 @@ class StoreStages:
         queries = [Query(each.text, each.title, each.url) for each in examples]
         vectors = names = None
         if meaning := self._meaning:
-            encode = self._encode() or meaning.encode
+            encode = self._encode(meaning)
             passages = [passage(query.title, query.text) for query in queries]
             found, known = meaning.index.look_up(passages)
             vectors = np.zeros((len(queries), meaning.files.dimensions), np.int8)
@@ -124,11 +121,11 @@ class StoreStages:
         return Declared(model, decisions, np.zeros(len(topics)))
 
 
-def _fits(kept: _Kept | None, inputs: str, view: View) -> _Kept | None:
+def _fits(kept: _Kept | None, inputs: str, change_count: int) -> _Kept | None:
     """Not if so much has changed that its sample is another collection's."""
     if kept is None or kept.inputs != inputs:
         return None
-    changes = view.change_count() - kept.change_count
+    changes = change_count - kept.fitted
     return kept if 0 <= changes <= len(kept.declared.model.members) // 4 else None
 
 

@@ -62,13 +62,14 @@ class StoreModel:
             return self._stages[1]
 
     def _current_stages(self) -> "Stages | None":
-        book = self._rules.book
-        if not (book.declared or has_stages(self.store.model_path)):
+        folder = self._learner.folder
+        if not (self._rules.book.declared or (folder and has_stages(folder))):
             return None
         from graffiti_ray.operations.stages import StoreStages
 
-        self._followed = self._followed or StoreStages(self.store)
-        stages = self._followed.current(book)
+        if self._followed is None or self._followed.learner is not self._learner:
+            self._followed = StoreStages(self.store, self._learner)
+        stages = self._followed.current()
         return stages.learnt(list(self._own.values())) if self._own else stages
 
     def learn_in_memory(self, examples: list[Example]) -> None:

@@ -14,7 +14,7 @@ NOISE = """
     howto overview recap roundup tip trick lesson advice official welcome untitled amazing
     awesome bad beautiful clever cool easy excellent fantastic fascinating handy huge impressive
     neat nice perfect popular powerful practical pretty proper quick simple ultimate
-    介绍 推出 最新 再谈 紹介 解説
+    正式 介绍 推出 最新 再谈 紹介 解説
 """
 
 # No topic is just one of these, but "version control" is one. Each stands for all its inflections.
@@ -43,7 +43,7 @@ FILLER = """
     standard super top true typical wrong
 
     版本 功能 支持 发布 更新 增加 添加 改进 修正 修复 提供 包括 实现 问题 文章 东西 事情
-    时候 时间 方法 方式 用户 使用 下载 消息 来源 正式 新版 内容 相关 方面 详情 朋友 例子
+    时候 时间 方法 方式 用户 使用 下载 消息 来源 新版 内容 相关 方面 详情 朋友 例子
     示例 简单 全文 作者 原文 官方 特性 工具 感觉 地方 网站 项目 系统 程序
 
     リリース 追加 対応 変更 改善 削除 利用 記事 サポート 機能 問題 公開 可能 場合 必要

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find
 from graffiti_ray.models.blend.vectors import Frequencies, count_terms
-from graffiti_ray.models.declared.cues import Cues, describing_words
+from graffiti_ray.models.declared.cues import NAMING_FEATURES, Cues, describing_words
 from graffiti_ray.models.declared.kernel_ridge import KernelRidge
 from graffiti_ray.models.declared.semantic import Semantic
 from graffiti_ray.models.declared.word_index import WordIndex
@@ -47,7 +47,7 @@ class DeclaredModel(Struct):
     names: WordIndex  # of the topics' names and descriptions
     members: np.ndarray  # hashes of the sample's texts, sorted like its rows
     sample: WordIndex
-    ridge: KernelRidge
+    ridge: KernelRidge  # to the topics' first guesses, and then to the encoder's if there is one
     named_shares: np.ndarray  # of the sample, for each topic
     semantic: Semantic | None = None
 
@@ -69,9 +69,10 @@ class DeclaredModel(Struct):
         frequencies = Frequencies.of([counts, name_counts])
         index, mentions = WordIndex.of(frequencies.weigh(counts)), cues.features(tokens)
         guesses = first_guesses(mentions)
-        semantic = None
+        semantic, targets = None, guesses
         if vectors is not None and name_vectors is not None:
             semantic = Semantic.fit(vectors[rows], name_vectors, guesses)
+            targets = np.hstack([guesses, semantic.guesses(vectors[rows])])
         return cls(
             list(topics),
             language,
@@ -80,7 +81,7 @@ class DeclaredModel(Struct):
             WordIndex.of(frequencies.weigh(name_counts)),
             members,
             index,
-            KernelRidge.fit(index.gram(), guesses, _PENALTY),
+            KernelRidge.fit(index.gram(), targets, _PENALTY),
             (mentions[:, :, 0].sum(axis=0) + 0.5) / (len(rows) + 10),
             semantic,
         )
@@ -108,8 +109,9 @@ class DeclaredModel(Struct):
         """Each is (queries, topics, features)."""
         mentions, words, own = self.cues.features(reading.tokens), reading.terms, reading.own
         guesses = first_guesses(mentions)
-        common = self.ridge.predict(self.sample.similarities(words), own)
-        usual = self.ridge.means + 0.003
+        predicted = self.ridge.predict(self.sample.similarities(words), own)
+        common, common_by_meaning = np.hsplit(predicted, [len(self.topics)])
+        usual = self.ridge.means[: len(self.topics)] + 0.003
         together = guesses + 2 * common.clip(0)
         features = [
             logit(guesses + 0.01),
@@ -127,12 +129,12 @@ class DeclaredModel(Struct):
         by_words = np.dstack([mentions, *np.broadcast_arrays(*features)])
         if self.semantic is None or vectors is None:
             return by_words, None
-        return by_words, self.semantic.features(vectors, own)
+        return by_words, self.semantic.features(vectors, own, common_by_meaning)
 
 
 def first_guesses(mentions: np.ndarray) -> np.ndarray:
     """From the cues alone, and 0 where there is none."""
-    cued = np.minimum(mentions[:, :, 0] + mentions[:, :, 11:13].max(axis=2), 1)
+    cued = mentions[:, :, :NAMING_FEATURES].max(axis=2, initial=0).clip(max=1)
     return (probability(shipped("mentions").logits(mentions)) * cued).astype(np.float32)
 
 

@@ -21,6 +21,7 @@ class Encoded(Struct):
 
     keys: np.ndarray  # hashes
     passages: np.ndarray  # hashes of what was encoded
+    days: np.ndarray  # NaN where there is no date
     vectors: np.ndarray
     tags: list[Sequence[str]]
 
@@ -28,7 +29,9 @@ class Encoded(Struct):
     def of(cls, examples: Sequence[Example], encode: Encode) -> "Encoded":
         passages = [passage(example.title, example.text) for example in examples]
         keys, tags = key_hashes(e.key for e in examples), [example.tags for example in examples]
-        return cls(keys, key_hashes(passages), encode(passages, False), tags)
+        dates = np.array([(example.date or "NaT")[:10] for example in examples], "datetime64[D]")
+        days = np.where(np.isnat(dates), np.nan, dates.astype(np.int64)).astype(np.float32)
+        return cls(keys, key_hashes(passages), days, encode(passages, False), tags)
 
 
 class MeaningIndex(Struct, dict=True):
@@ -36,6 +39,7 @@ class MeaningIndex(Struct, dict=True):
 
     keys: np.ndarray
     passages: np.ndarray
+    days: np.ndarray
     vectors: np.ndarray
     labels: Rows
     tags: list[str]  # folded
@@ -46,7 +50,9 @@ class MeaningIndex(Struct, dict=True):
         """`unused` are tags that no document need have."""
         tags, none = sorted(set(map(fold_tag, unused))), np.zeros(0, np.uint64)
         labels = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, bool))
-        empty = cls(none, none, documents.vectors[:0], labels, tags, encode(tags, True))
+        empty = cls(
+            none, none, documents.days[:0], documents.vectors[:0], labels, tags, encode(tags, True)
+        )
         return empty.updated(documents, none, encode)
 
     def updated(self, documents: Encoded, gone: np.ndarray, encode: Encode) -> "MeaningIndex":
@@ -64,6 +70,7 @@ class MeaningIndex(Struct, dict=True):
         return MeaningIndex(
             keys[rows],
             np.concatenate([self.passages, documents.passages])[rows],
+            np.concatenate([self.days, documents.days])[rows],
             np.concatenate([self.vectors, documents.vectors])[rows],
             labels.select(rows),
             self.tags + new_tags,
@@ -88,7 +95,9 @@ class MeaningIndex(Struct, dict=True):
         holders = Rows.of(labels.columns[order], labels.owners()[order], order >= 0, len(self.tags))
         trust = trust_in(self.vectors[self.labels.lengths() > 0])
         floats = vectors.astype(np.float32)
-        return Tagged(self.keys[rows], floats, lengths_of(vectors), labels, holders, trust)
+        days = np.nan_to_num(self.days[rows], nan=np.inf)
+        ages = 1 - np.sort(days).searchsorted(days, "right") / max(len(days), 1)
+        return Tagged(self.keys[rows], ages, floats, lengths_of(vectors), labels, holders, trust)
 
     @cached_property
     def _by_passage(self) -> np.ndarray:
@@ -99,6 +108,7 @@ class Tagged(Struct):
     """The documents that have both tags and a vector, laid out for searching."""
 
     keys: np.ndarray
+    ages: np.ndarray  # the share of the documents that are newer; 0 without a date
     vectors: np.ndarray
     lengths: np.ndarray
     labels: Rows

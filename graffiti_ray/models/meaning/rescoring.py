@@ -14,6 +14,7 @@ from graffiti_ray.models.suggestion import Query, SimilarDocument
 
 _NEIGHBOURS, _SIMILAR = 100, 3
 _PENALTY = 0.5
+_LASTING, _FADING_AGE = 0.7, 0.2  # the share of a similarity that no time takes, and its scale
 _MORE_BY_RIDGE, _MORE_BY_NAME = 8, 5  # candidates beyond the blend's
 _UNLISTED = 0.004  # the blend's probability for those, at most
 _SHARPNESS = np.array([[8.0], [24.0]])  # of the neighbours' votes
@@ -89,14 +90,17 @@ def _candidates(
     def tally(weights: np.ndarray) -> np.ndarray:
         return np.bincount(tagged.labels.columns[places], weights.repeat(lengths), len(index.tags))
 
-    ridge, closest = tally(_ridge_weights(tagged, nearest, near)), near.max(initial=0)
+    now = tagged.ages[np.isnan(similarities)].sum()  # a stored document lies at its own time
+    ridge, closest = tally(_ridge_weights(tagged, nearest, near, now)), near.max(initial=0)
     listed = [index.numbers[tag] for tag in scores if tag in index.numbers]
     more = [*largest(ridge, _MORE_BY_RIDGE), *largest(by_name, _MORE_BY_NAME)]
     tags = np.array(list(dict.fromkeys([*listed, *more])), np.int64)
     names = [index.tags[tag] for tag in tags.tolist()]
     unlisted = min([_UNLISTED, *scores.values()])
     logits = logit(np.array([scores.get(name, unlisted) for name in names]))
-    votes = [tally(w / (w.sum() + 0.1))[tags] for w in np.exp(_SHARPNESS * (near - closest))]
+    says = np.exp(_SHARPNESS * (near - closest))
+    lately = says[0] * _closeness(tagged.ages[nearest], now)
+    votes = [tally(say / (say.sum() + 0.1))[tags] for say in (*says, lately)]
     uses, mean, best = _among_holders(tagged, tags, similarities)
     usual = np.nansum(similarities) / max(len(similarities), 1)
     ridge, by_name = ridge[tags], by_name[tags]
@@ -109,10 +113,13 @@ def _candidates(
         ridge / (ridge.max(initial=0) + 0.05),
         *np.sqrt(votes),
         np.log(votes[0] + 0.003),
+        np.log(votes[2] + 0.003),
         (mean - usual) * uses / (uses + 1),
         best - closest,
         by_name,
         by_name - by_name.max(initial=0),
+        by_name / np.sqrt(uses + 1),
+        probability(logits).sum(),
         np.log1p(uses),
         np.log((uses + 0.5) / (len(similarities) + 5)),
         closest,
@@ -122,11 +129,19 @@ def _candidates(
     return Candidates(names, logits, np.column_stack(np.broadcast_arrays(*features)))
 
 
-def _ridge_weights(tagged: Tagged, nearest: np.ndarray, near: np.ndarray) -> np.ndarray:
+def _ridge_weights(tagged: Tagged, nearest: np.ndarray, near: np.ndarray, now: float) -> np.ndarray:
     """Each neighbour's say in a kernel ridge regression that is fitted to them alone."""
     vectors, lengths = tagged.vectors[nearest], tagged.lengths[nearest]
     kernel = kernel_of(vectors @ vectors.T / np.outer(lengths, lengths))
-    return np.linalg.solve(kernel + _PENALTY * np.eye(len(nearest)), kernel_of(near))
+    ages = tagged.ages[nearest]
+    kernel = kernel * (_LASTING + (1 - _LASTING) * _closeness(ages[:, None], ages))
+    asked = kernel_of(near) * (_LASTING + (1 - _LASTING) * _closeness(ages, now))
+    return np.linalg.solve(kernel + _PENALTY * np.eye(len(nearest)), asked)
+
+
+def _closeness(ages: np.ndarray, others: np.ndarray | float) -> np.ndarray:
+    """In time: habits of tagging drift."""
+    return np.exp(-np.abs(ages - others) / _FADING_AGE)
 
 
 def _among_holders(

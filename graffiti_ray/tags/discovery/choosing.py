@@ -87,7 +87,7 @@ def _candidates(phrases: Phrases, spelling: Spelling) -> Iterable[_Candidate]:
     for phrase in np.argsort(-scores, kind="stable").tolist():
         documents, _ = phrases.documents.row(phrase)
         if len(documents) <= _LARGEST_SHARE * phrases.tokens.documents + 2:
-            tag, *variants = choose_name(phrases.spellings(phrase), spelling)
+            tag, *variants = choose_name(phrases.spellings(phrase), spelling, phrases.language)
             name = Name.of(tag, phrases.language)
             yield _Candidate(phrase, name, scores[phrase], documents, variants)
 

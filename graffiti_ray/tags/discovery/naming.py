@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from graffiti_ray.models.names import name_forms, name_words
 from graffiti_ray.models.spelling import Spelling
+from graffiti_ray.tags.variants import unqualified
 from graffiti_ray.text.language import Language
 from graffiti_ray.text.lexicon import stem_words
 
 # People file under "baking" and "eggs" though they write "bake" and "egg" more often.
 _ENDING_WEIGHTS = {"ion": 6.0, "ions": 6.0, "ing": 3.0, "s": 1.5, "ed": 0.2}
 _TECHNICAL_ENDING = re.compile(r"(?<=..)(?:js|db|lang)$|(?<=.{5}s)ql$")  # node.js, postgresql
+_EACH_LETTER = 5.0  # how much commoner a form must be for each letter more
 _SHORTEST_ROOT = 4
 _RAREST_VARIANT = 0.02  # of a phrase's occurrences
 
@@ -22,18 +24,21 @@ class Name(Struct, frozen=True):
     forms: frozenset[str]  # glued together
     root: str  # the most stemmed of those
     stems: frozenset[str]
+    initials: str  # of several words
 
     @classmethod
     def of(cls, tag: str, language: Language) -> "Name":
         words = name_words(tag)
         forms = name_forms(words, language)
-        bare = _TECHNICAL_ENDING.sub("", forms[0])
+        bare = _TECHNICAL_ENDING.sub("", unqualified(forms[0]))
         stems = frozenset(stem_words(words, language))
-        return cls(tag, frozenset([*forms, bare]), forms[-1], stems)
+        initials = "".join("x" if word.startswith("ex") else word[0] for word in words)
+        return cls(tag, frozenset([*forms, bare]), forms[-1], stems, initials * (len(words) > 1))
 
     def is_same(self, other: "Name") -> bool:
         """Two ways to write one thing."""
-        return not self.forms.isdisjoint(other.forms)
+        abbreviated = self.initials == other.tag.lower() or other.initials == self.tag.lower()
+        return abbreviated or not self.forms.isdisjoint(other.forms)
 
     def is_like(self, other: "Name") -> bool:
         """Also "iron" and "cast iron", "investor" and "investment"; not "java" and "javascript"."""
@@ -47,7 +52,9 @@ class Name(Struct, frozen=True):
         return len(short) >= _SHORTEST_ROOT and close and long.startswith(short)
 
 
-def choose_name(spellings: Counter[tuple[str, ...]], spelling: Spelling) -> list[str]:
+def choose_name(
+    spellings: Counter[tuple[str, ...]], spelling: Spelling, language: Language
+) -> list[str]:
     """The name and then its variants, from the ways in which texts write a phrase."""
     uses: Counter[str] = Counter()
     for words, count in spellings.items():
@@ -58,6 +65,8 @@ def choose_name(spellings: Counter[tuple[str, ...]], spelling: Spelling) -> list
         folded[commonest.setdefault(name.casefold(), name)] += count
 
     def weight(name: str) -> float:
+        if language.stemmer != "en":  # where words have cases, the plain one is mostly the shortest
+            return folded[name] / _EACH_LETTER ** len(name)
         endings = (weight for end, weight in _ENDING_WEIGHTS.items() if name.endswith(end))
         return folded[name] * (next(endings, 1) if folded[name] > 2 else 1)
 

@@ -1,5 +1,6 @@
 """The words and phrases that several documents share, each with all its occurrences."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,9 @@ from graffiti_ray.text.tokens import URL, Tokens, number_words
 _LONGEST = 3  # words
 _MOST_PHRASES = 2500
 _LANGUAGE_SAMPLE = 200
+_NO_SUBJECT = re.compile(
+    r"[ぁ-ゟ]|[vV]\d+\.\d|[一二三四五六七八九十几]+[个种条]$"
+)  # endings, versions, counts
 
 
 @dataclass
@@ -86,8 +90,8 @@ def find_phrases(documents: Sequence[list[str]], least_documents: int) -> Phrase
 def _could_be_topics(tokens: Tokens, words: list[str], language: Language) -> np.ndarray:
     """(sizes, tokens): the spans of content words that are not just filler."""
     lexicon = tokens.lexicon
-    hiragana = np.array(["ぁ" <= word[0] <= "ゟ" for word in words], bool)
-    content = (lexicon.kind == WORD) & (lexicon.shape & (STOP | NUMBER) == 0) & ~hiragana
+    void = np.array([bool(_NO_SUBJECT.match(word)) for word in words], bool)
+    content = (lexicon.kind == WORD) & (lexicon.shape & (STOP | NUMBER) == 0) & ~void
     noise, filler = (
         np.isin(lexicon.stem, build_lexicon(listed.split(), language).stem)
         for listed in (NOISE, FILLER)
