@@ -74,12 +74,12 @@ def tokenise(store: Store, meter: Meter, worker: int, cache: set[str], words: Co
 
 async def crawl(store: Store, meter: Meter) -> Counter:
     """Gives the words that the caches were asked for, and those that they missed."""
-    desk, book = CrawlRegistry(store.documents), PermitBook(0)
+    crawl_registry, book = CrawlRegistry(store.documents), PermitBook(0)
     registry = partial(meter.acall, "DocumentRegistry")
     services = SimpleNamespace(
-        before_poll=partial(registry, desk.before_poll),
-        put_poll=partial(registry, desk.put_poll),
-        exchange_links=partial(registry, desk.exchange_links),
+        before_poll=partial(registry, crawl_registry.before_poll),
+        put_poll=partial(registry, crawl_registry.put_poll),
+        exchange_links=partial(registry, crawl_registry.exchange_links),
         permits=partial(meter.acall, "SitePermits", lambda c: book.answer(c, time.monotonic())),
         count_fetch=lambda *_: None,
     )

@@ -41,9 +41,9 @@ class Features(Struct):
         kept[starts[:-1]] = True
         kept &= ~is_mark
         tagged = [
-            (row, numbers[_TAG + fold_tag(tag)])
+            (row, numbers[_TAG + tag])
             for row, tags in enumerate(piece.tags)
-            for tag in tags
+            for tag in sorted(map(fold_tag, tags))
         ]
         of_tags = pair(*np.array(tagged, np.int64).reshape(-1, 2).T)
         pairs = distinct(np.append(pair(owners[kept], names[kept]), of_tags))

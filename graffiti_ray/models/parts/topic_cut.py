@@ -10,7 +10,7 @@ from graffiti_ray.models.parts.classifier import weighted_sums
 
 _ROUNDS = 15
 _BALANCING_ROUNDS = 60
-_MEDIAN_LEAD = 3  # in nats: a document near a border is put to the shares on both sides
+_MEDIAN_LEAD = 1.5  # in nats: a document near a border is put to the shares on both sides
 _JITTER = 1e-4
 _SALT = np.uint64(0x9E3779B97F4A7C15)
 
