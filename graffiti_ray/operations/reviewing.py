@@ -35,9 +35,9 @@ COMPARED, BETWEEN_COMPARISONS = 300, 10  # documents, for the least sure first
 SHOWN_TAGS = 6
 SHOWN_CHARACTERS = 20_000
 BULK_TAGS, BULK_FLOOR = 10, 0.5
-# A tag is doubted when the model seldom misses it elsewhere, and gives it no chance here.
-WELL_KNOWN, USUALLY_FOUND, UNLIKELY, RANKED_TAGS = 5, 0.7, 0.01, 30
-PRIOR_FOUND = 0.6  # of one imagined use, so that a tag that was never held out is not doubted
+# A tag is doubted when the model mostly finds it elsewhere, and gives it no chance here.
+WELL_KNOWN, USUALLY_FOUND, UNLIKELY, RANKED_TAGS = 5, 0.5, 0.01, 30
+PRIOR_FOUND = 0.4  # of one imagined use, so that a tag that was never held out is not doubted
 SURELY_MISSING = 0.9
 
 

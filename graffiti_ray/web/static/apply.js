@@ -24,7 +24,14 @@ export const applyView = {
 
 /** `action` is the last thing that was asked for here, with its `result` or `fault`. */
 function start(preferred, action = {}) {
-  const applying = { sources: state.applying?.sources, runs: state.applying?.runs ?? [], source: preferred, action, suggest: false, shown: {} };
+  const applying = {
+    sources: state.applying?.sources,
+    runs: state.applying?.runs ?? [],
+    source: preferred,
+    action,
+    suggest: false,
+    shown: {},
+  };
   update(state, { applying });
   load(applying, async () => {
     await settled();
@@ -48,7 +55,11 @@ async function act(work) {
 function apply(reviewedOnly) {
   const { source, diff } = state.applying;
   act(async () => {
-    const result = await post("apply", { source, reviewed_only: reviewedOnly, digest: reviewedOnly ? diff.reviewed_digest : diff.digest });
+    const result = await post("apply", {
+      source,
+      reviewed_only: reviewedOnly,
+      digest: reviewedOnly ? diff.reviewed_digest : diff.digest,
+    });
     return { ...result, summary: `Wrote the tags of ${counted(result.documents, "document")}.` };
   });
 }
@@ -71,7 +82,9 @@ function draw() {
     h("h1", {}, "Write the tags back"),
     fault(action.fault) || (action.result && outcome(action.result)),
     runs.length > 0 && h("ul", { class: "runs", "aria-label": "Earlier runs" }, runs.slice(0, SHOWN_RUNS).map(runLine)),
-    sources?.length === 0 ? quiet("None of your sources can take tags in place, so download a tagged copy.") : changes(),
+    sources?.length === 0
+      ? quiet("None of your sources can take tags in place, so download a tagged copy.")
+      : changes(),
     exports(),
   );
 }
@@ -80,7 +93,12 @@ function outcome({ summary, problems, notes }) {
   const isShownWithRun = (note) => note.startsWith("Next:");
   return h(
     "div",
-    { id: "outcome", class: "stack", role: "status", mounted: (element) => element.scrollIntoView({ block: "center" }) },
+    {
+      id: "outcome",
+      class: "stack",
+      role: "status",
+      mounted: (element) => element.scrollIntoView({ block: "center" }),
+    },
     h("strong", {}, summary),
     notes.filter((note) => !isShownWithRun(note)).map((note) => h("p", {}, note)),
     problems.map(fault),
@@ -93,7 +111,17 @@ function runLine({ run, time, documents, target, importing }, index) {
   return h(
     "li",
     { key: `${run} ${target}` },
-    h("p", {}, h("strong", {}, counted(documents, "document")), target ? [" in ", h("code", {}, target)] : " in an export", h("span", { class: "quiet" }, ` · ${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`)),
+    h(
+      "p",
+      {},
+      h("strong", {}, counted(documents, "document")),
+      target ? [" in ", h("code", {}, target)] : " in an export",
+      h(
+        "span",
+        { class: "quiet" },
+        ` · ${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`,
+      ),
+    ),
     copy && button({ class: "primary", onclick: () => saveCopy(target) }, "Download the copy"),
     button({ disabled: state.applying.action.loading, onclick: ({ detail }) => detail < 2 && undoRun(run) }, "Undo"),
     copy && quiet(importing),
@@ -107,9 +135,20 @@ function changes() {
   return h(
     "div",
     { class: "stack" },
-    sources.length > 1 && h("select", picker, sources.map(({ name }) => h("option", { value: name }, name))),
-    diff?.changes.length > 0 && quiet(copied ? "Your file stays as it is. The tags go into its copy, " : "The tags go into ", h("code", {}, diff.destinations.join(", ")), "."),
-    fault(state.applying.fault) || (diff ? diffSections(diff, action.loading ? null : apply) : waiting("Working out the changes…")),
+    sources.length > 1 &&
+      h(
+        "select",
+        picker,
+        sources.map(({ name }) => h("option", { value: name }, name)),
+      ),
+    diff?.changes.length > 0 &&
+      quiet(
+        copied ? "Your file stays as it is. The tags go into its copy, " : "The tags go into ",
+        h("code", {}, diff.destinations.join(", ")),
+        ".",
+      ),
+    fault(state.applying.fault) ||
+      (diff ? diffSections(diff, action.loading ? null : apply) : waiting("Working out the changes…")),
   );
 }
 
@@ -121,8 +160,19 @@ function exports() {
     "div",
     { id: "exports", class: "stack" },
     h("h2", {}, "Download the collection"),
-    state.overview.suggesting && checkbox(suggest, (on) => update(applying, { suggest: on }), "With the likely tags for untagged documents, unreviewed"),
-    h("div", { class: "row" }, Object.entries(EXPORTS).map(([format, label]) => button({ disabled: applying.action.loading, onclick: () => save(format) }, label))),
+    state.overview.suggesting &&
+      checkbox(
+        suggest,
+        (on) => update(applying, { suggest: on }),
+        "With the likely tags for untagged documents, unreviewed",
+      ),
+    h(
+      "div",
+      { class: "row" },
+      Object.entries(EXPORTS).map(([format, label]) =>
+        button({ disabled: applying.action.loading, onclick: () => save(format) }, label),
+      ),
+    ),
     quiet(IMPORTING),
   );
 }

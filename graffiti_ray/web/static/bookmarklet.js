@@ -29,5 +29,7 @@ export async function unpack(packed) {
     },
   });
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limited)).text();
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limited),
+  ).text();
 }

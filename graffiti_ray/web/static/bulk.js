@@ -30,7 +30,9 @@ export function bulkDialog() {
   const items = chosen();
   const pairs = items.flatMap((item) => item.tags.map((tag) => ({ item, ...tag })));
   const weakest = pairs.sort((one, other) => one.score - other.score).slice(0, SAMPLE);
-  const progress = bulk.total ? `Looked through ${number(bulk.searched)} of ${counted(bulk.total, "document")}…` : "Looking…";
+  const progress = bulk.total
+    ? `Looked through ${number(bulk.searched)} of ${counted(bulk.total, "document")}…`
+    : "Looking…";
   const summary = bulk.more ? progress : [h("strong", {}, `${amount(items)}.`), pairs.length > 0 && " The least sure:"];
   const ready = !bulk.more && items.length > 0;
   const slider = h("input", {
@@ -47,7 +49,12 @@ export function bulkDialog() {
     "bulk",
     "Accept in bulk",
     close,
-    h("label", { for: "bulk-level" }, "In all untagged documents, accept each tag that scores at least ", h("output", {}, `${bulk.level}%`)),
+    h(
+      "label",
+      { for: "bulk-level" },
+      "In all untagged documents, accept each tag that scores at least ",
+      h("output", {}, `${bulk.level}%`),
+    ),
     slider,
     fault(bulk.fault) || h("p", { id: "bulk-summary", role: "status" }, summary),
     h("ul", { class: "sample" }, weakest.map(sampleLine)),
@@ -61,7 +68,13 @@ export function bulkDialog() {
 }
 
 function sampleLine({ item, tag, score }) {
-  return h("li", {}, h("span", {}, item.title || item.name), h("bdi", {}, tag), h("span", { class: "quiet" }, percent(score)));
+  return h(
+    "li",
+    {},
+    h("span", {}, item.title || item.name),
+    h("bdi", {}, tag),
+    h("span", { class: "quiet" }, percent(score)),
+  );
 }
 
 function chosen() {
@@ -78,7 +91,10 @@ function amount(items) {
 function accept() {
   const items = chosen();
   toast("Saving…");
-  save(items.map((item) => ({ key: item.id, accept: item.tags.map(({ tag }) => tag) })), `accepted ${amount(items)}`);
+  save(
+    items.map((item) => ({ key: item.id, accept: item.tags.map(({ tag }) => tag) })),
+    `accepted ${amount(items)}`,
+  );
   state.bulk.accepted();
   close();
 }

@@ -52,7 +52,9 @@ export function cardAction(event, next) {
       if (isWebUrl(url)) open(url, "_blank", "noreferrer");
     },
   };
-  const action = digit ? () => toggle(digit - 1, event.shiftKey ? "reject" : "accept") : actions[event.key.toLowerCase()];
+  const action = digit
+    ? () => toggle(digit - 1, event.shiftKey ? "reject" : "accept")
+    : actions[event.key.toLowerCase()];
   // A key that is held down must not decide for a whole queue.
   return action && (() => (!event.repeat || event.key.startsWith("Arrow")) && whenReady(action));
 }

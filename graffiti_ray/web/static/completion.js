@@ -30,7 +30,10 @@ function completions(typed) {
   const folded = fold(typed);
   const holding = state.tags.filter((entry) => entry.folded !== folded && entry.folded.includes(folded));
   const later = (entry) => Number(!entry.folded.startsWith(folded));
-  return holding.sort((one, other) => later(one) - later(other)).slice(0, SHOWN - 1).map((entry) => entry.tag);
+  return holding
+    .sort((one, other) => later(one) - later(other))
+    .slice(0, SHOWN - 1)
+    .map((entry) => entry.tag);
 }
 
 /** The only tag that starts with it, if it spells out most of that. */

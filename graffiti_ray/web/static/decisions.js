@@ -66,7 +66,10 @@ export function forgetSteps(matches) {
 
 /** Gives the entries that would undo these. */
 async function send(entries) {
-  const documents = entries.map(({ key, ...tags }) => ({ ...(state.documents.get(key)?.content ?? { id: key }), ...tags }));
+  const documents = entries.map(({ key, ...tags }) => ({
+    ...(state.documents.get(key)?.content ?? { id: key }),
+    ...tags,
+  }));
   const { results } = await post("feedback-batch", { documents });
   noteChange();
   return results.map(({ id, labels, stored, undo: { accept, reject, clear, ...content } }, index) => {

@@ -12,19 +12,44 @@ const MORE = 200;
 export function diffSections({ changes, unsure, problems }, apply) {
   const reviewed = changes
     .filter(({ added, removed }) => added.length || removed.length)
-    .map((change) => ({ ...change, chips: [...change.removed.map((tag) => chip(tag, "rejected", "removed")), ...change.added.map((tag) => chip(tag, "accepted"))] }));
+    .map((change) => ({
+      ...change,
+      chips: [
+        ...change.removed.map((tag) => chip(tag, "rejected", "removed")),
+        ...change.added.map((tag) => chip(tag, "accepted")),
+      ],
+    }));
   const unreviewed = changes
-    .map((change) => ({ ...change, chips: Object.entries(change.unreviewed).map(([tag, score]) => chip(tag, "written", score && percent(score))) }))
+    .map((change) => ({
+      ...change,
+      chips: Object.entries(change.unreviewed).map(([tag, score]) => chip(tag, "written", score && percent(score))),
+    }))
     .filter((change) => change.chips.length);
-  const action = (reviewedOnly, primary, label) => button({ class: primary && "primary", disabled: !apply, onclick: () => apply(reviewedOnly) }, label);
+  const action = (reviewedOnly, primary, label) =>
+    button({ class: primary && "primary", disabled: !apply, onclick: () => apply(reviewedOnly) }, label);
   return h(
     "div",
     { class: "stack diff" },
     !changes.length && h("p", { id: "no-changes" }, "There is nothing to write."),
     section("reviewed", "Reviewed", "You decided on these.", reviewed),
-    section("unreviewed", "Not reviewed", "Likely tags that nobody has looked at. Once written, they wait under Unreviewed, and teach nothing until you accept them.", unreviewed),
-    unsure > 0 && quiet(`${counted(unsure, "document")} would stay without a tag, as none is likely enough. `, h("a", { href: "#untagged" }, "Review them")),
-    problems.length > 0 && h("details", {}, h("summary", {}, `${counted(problems.length, "thing")} left out`), problems.slice(0, MORE).map(fault)),
+    section(
+      "unreviewed",
+      "Not reviewed",
+      "Likely tags that nobody has looked at. Once written, they wait under Unreviewed, and teach nothing until you accept them.",
+      unreviewed,
+    ),
+    unsure > 0 &&
+      quiet(
+        `${counted(unsure, "document")} would stay without a tag, as none is likely enough. `,
+        h("a", { href: "#untagged" }, "Review them"),
+      ),
+    problems.length > 0 &&
+      h(
+        "details",
+        {},
+        h("summary", {}, `${counted(problems.length, "thing")} left out`),
+        problems.slice(0, MORE).map(fault),
+      ),
     changes.length > 0 &&
       h(
         "div",
@@ -44,14 +69,31 @@ function section(id, title, about, changes) {
     h(
       "section",
       { id, class: "stack" },
-      h("div", {}, h("h2", {}, `${title}: ${counted(tags, "change")} to ${counted(changes.length, "document")}`), quiet(about)),
+      h(
+        "div",
+        {},
+        h("h2", {}, `${title}: ${counted(tags, "change")} to ${counted(changes.length, "document")}`),
+        quiet(about),
+      ),
       h("ol", { class: "listing" }, changes.slice(0, count).map(line)),
-      changes.length > count && button({ onclick: () => update(shown, { [id]: count + MORE }) }, `Show more (${number(changes.length - count)})`),
+      changes.length > count &&
+        button(
+          { onclick: () => update(shown, { [id]: count + MORE }) },
+          `Show more (${number(changes.length - count)})`,
+        ),
     )
   );
 }
 
 function line({ id, name, title, kept, chips }) {
-  const parts = [h("span", { class: "title", dir: "auto" }, title || name), h("span", { class: "chips" }, kept.map((tag) => chip(tag, "given")), chips)];
+  const parts = [
+    h("span", { class: "title", dir: "auto" }, title || name),
+    h(
+      "span",
+      { class: "chips" },
+      kept.map((tag) => chip(tag, "given")),
+      chips,
+    ),
+  ];
   return h("li", {}, h("a", { href: `#document?id=${id}`, title: name }, parts));
 }

@@ -29,7 +29,10 @@ export const documentView = {
         buttonLink(listAddress(), "← Documents"),
         button({ id: "undo", disabled: !state.history.length, onclick: () => undo(reveal) }, "Undo ", key("U")),
         h("span", { class: "spacer" }),
-        button({ class: "danger", disabled: !state.hand.rows, onclick: () => update(state, { removal: {} }) }, "Remove document"),
+        button(
+          { class: "danger", disabled: !state.hand.rows, onclick: () => update(state, { removal: {} }) },
+          "Remove document",
+        ),
       ),
       state.removal && removalDialog(),
     ),
@@ -40,7 +43,11 @@ function removalDialog() {
     "removal",
     "Remove this document?",
     cancel,
-    h("p", {}, "Graffiti forgets its text and your decisions on it, and this cannot be undone. Your own files and apps stay as they are."),
+    h(
+      "p",
+      {},
+      "Graffiti forgets its text and your decisions on it, and this cannot be undone. Your own files and apps stay as they are.",
+    ),
     fault(state.removal.fault),
     h(
       "div",
@@ -57,7 +64,8 @@ async function remove() {
   await settled();
   if (state.documents.get(hand.key).stored !== false) await post("remove", { id: hand.key });
   forgetSteps((step) => step.keys.every((key) => key === hand.key));
-  if (list?.ids.includes(hand.key)) update(list, { ids: list.ids.filter((id) => id !== hand.key), total: list.total - 1 });
+  if (list?.ids.includes(hand.key))
+    update(list, { ids: list.ids.filter((id) => id !== hand.key), total: list.total - 1 });
   update(state, { removal: null });
   outdateQueue();
   noteChange();

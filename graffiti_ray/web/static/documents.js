@@ -23,7 +23,10 @@ export const documentsView = {
     if (state.list?.opened === undefined || listAddress() !== address(filter)) start(filter);
     refreshTags();
   },
-  resume: () => (state.list.fault || state.list.documents !== state.overview.documents) && !state.list.ids.length && start(state.list.filter),
+  resume: () =>
+    (state.list.fault || state.list.documents !== state.overview.documents) &&
+    !state.list.ids.length &&
+    start(state.list.filter),
   action: (event) => event.key === "/" && (() => byId("search").focus()),
   draw,
 };
@@ -56,7 +59,14 @@ function loadMore() {
     while (list === state.list && list.more && list.ids.length < wanted) {
       const { items, after, searched, total } = await get("documents", { ...list.filter, after: list.after });
       for (const item of items) remember(item.id, item);
-      update(list, { ids: [...list.ids, ...items.map((item) => item.id)], after, searched, total, more: after !== null, earlier: null });
+      update(list, {
+        ids: [...list.ids, ...items.map((item) => item.id)],
+        after,
+        searched,
+        total,
+        more: after !== null,
+        earlier: null,
+      });
     }
   });
 }
@@ -77,7 +87,17 @@ function draw() {
 
 function filters(filter) {
   const field = (name, label, more) =>
-    h("input", { id: name, type: "search", placeholder: label, "aria-label": label, autocomplete: "off", autocapitalize: "none", value: filter[name], oninput: ({ target }) => setFilter({ [name]: target.value }), ...more });
+    h("input", {
+      id: name,
+      type: "search",
+      placeholder: label,
+      "aria-label": label,
+      autocomplete: "off",
+      autocapitalize: "none",
+      value: filter[name],
+      oninput: ({ target }) => setFilter({ [name]: target.value }),
+      ...more,
+    });
   const typed = fold(filter.tag);
   const tags = state.tags.filter((entry) => entry.folded.includes(typed)).slice(0, OFFERED_TAGS);
   const option = ([name, label]) => h("option", { value: name }, `${label} (${number(state.overview.states[name])})`);
@@ -86,10 +106,19 @@ function filters(filter) {
     { class: "filters", role: "search" },
     field("search", "Search", { maxlength: 200 }),
     field("tag", "Tag", { list: "known-tags" }),
-    h("datalist", { id: "known-tags" }, tags.map(({ tag }) => h("option", { value: tag }))),
+    h(
+      "datalist",
+      { id: "known-tags" },
+      tags.map(({ tag }) => h("option", { value: tag })),
+    ),
     h(
       "select",
-      { id: "state", "aria-label": "State", value: filter.state, onchange: ({ target }) => setFilter({ state: target.value }) },
+      {
+        id: "state",
+        "aria-label": "State",
+        value: filter.state,
+        onchange: ({ target }) => setFilter({ state: target.value }),
+      },
       h("option", { value: "" }, "Any state"),
       Object.entries(STATES).map(option),
     ),
@@ -100,7 +129,8 @@ function filters(filter) {
 function tally({ filter, ids, more, searched, total }) {
   if (total === undefined) return "Loading…";
   const scanning = filter.in_texts && filter.search;
-  if (scanning && more) return `${number(ids.length)} found in the first ${number(searched)} of ${counted(total, "document")}`;
+  if (scanning && more)
+    return `${number(ids.length)} found in the first ${number(searched)} of ${counted(total, "document")}`;
   const found = scanning ? ids.length : total;
   return found ? counted(found, "document") : "No document matches.";
 }
@@ -121,7 +151,12 @@ function line(id) {
       "a",
       { href: `#document?id=${id}`, onclick: () => (list.opened = id) },
       h("span", { class: "title", dir: "auto" }, heading || name),
-      h("span", { class: "source quiet" }, date && h("time", {}, date.slice(0, 10)), h("span", {}, !name.startsWith("text:") && name)),
+      h(
+        "span",
+        { class: "source quiet" },
+        date && h("time", {}, date.slice(0, 10)),
+        h("span", {}, !name.startsWith("text:") && name),
+      ),
       h(
         "span",
         { class: "chips" },

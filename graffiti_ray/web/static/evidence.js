@@ -35,10 +35,19 @@ export function reasons(row) {
   const { terms = [], mentions = [], similar = [] } = row?.explanation ?? {};
   const found = [
     mentions.length && h("p", {}, h("mark", { class: MENTION }, "Named"), " in the document"),
-    terms.length && h("p", { class: "terms" }, terms.map((term) => h("mark", { class: TERM }, term))),
+    terms.length &&
+      h(
+        "p",
+        { class: "terms" },
+        terms.map((term) => h("mark", { class: TERM }, term)),
+      ),
     similar.length && [
       h("h3", {}, "Similar documents with this tag"),
-      h("ul", {}, similar.map((other) => h("li", {}, link(other.url, other.title || other.url || "Untitled")))),
+      h(
+        "ul",
+        {},
+        similar.map((other) => h("li", {}, link(other.url, other.title || other.url || "Untitled"))),
+      ),
     ],
   ].filter(Boolean);
   return found.length > 0 && [h("h2", {}, "Why ", h("bdi", {}, row.tag)), found];

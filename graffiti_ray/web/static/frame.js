@@ -24,7 +24,11 @@ export function frame(currentTab, content) {
       "header",
       { class: "top" },
       h("span", { class: "brand" }, h("img", { src: "static/icon.svg", alt: "", width: 22, height: 22 }), "Graffiti"),
-      h("nav", { "aria-label": "Views" }, Object.keys(TABS).map((name) => tab(name, name === currentTab))),
+      h(
+        "nav",
+        { "aria-label": "Views" },
+        Object.keys(TABS).map((name) => tab(name, name === currentTab)),
+      ),
       h("span", { id: "model-state", class: "quiet" }, modelState()),
       button({ class: "plain keyboard-only", onclick: () => byId("help").showModal() }, "Keys ", key("?")),
     ),
@@ -37,7 +41,12 @@ export function frame(currentTab, content) {
 function tab(name, current) {
   const count = state.overview?.states[name];
   const attributes = { href: `#${name}`, "aria-current": current && "page" };
-  return h("a", attributes, `${TABS[name]} `, count > 0 && h("span", { id: `${name}-count`, class: "count" }, number(count)));
+  return h(
+    "a",
+    attributes,
+    `${TABS[name]} `,
+    count > 0 && h("span", { id: `${name}-count`, class: "count" }, number(count)),
+  );
 }
 
 function modelState() {

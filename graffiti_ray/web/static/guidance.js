@@ -14,7 +14,12 @@ export const emptyStore = () => message("No documents yet", NOTHING_YET, buttonL
 export function nextStep(overview = state.overview) {
   const { documents, tags, suggesting, training, failure } = overview;
   if (!documents) return;
-  if (!tags) return ["No tags yet", "Graffiti can propose topics for this collection.", buttonLink("#topics", "Choose topics", "primary")];
+  if (!tags)
+    return [
+      "No tags yet",
+      "Graffiti can propose topics for this collection.",
+      buttonLink("#topics", "Choose topics", "primary"),
+    ];
   if (suggesting) return;
   if (training) return ["Training the first model", "Suggestions appear as soon as it is ready."];
   const train = button({ class: "primary", onclick: () => runCommand("train") }, "Train now");
@@ -25,5 +30,13 @@ export function nextStep(overview = state.overview) {
 export function nextStepStrip() {
   const step = nextStep();
   const [title, text, action] = step ?? nextStep(state.hand?.overview) ?? [];
-  return title && h("div", { class: step ? "strip" : "strip over" }, h("p", {}, h("strong", {}, `${title}. `), sentence(text)), action);
+  return (
+    title &&
+    h(
+      "div",
+      { class: step ? "strip" : "strip over" },
+      h("p", {}, h("strong", {}, `${title}. `), sentence(text)),
+      action,
+    )
+  );
 }

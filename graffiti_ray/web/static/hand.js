@@ -45,16 +45,26 @@ function layOut(hand) {
   const labels = labelsOf(hand.key);
   const suggested = new Map(tags.map((tag) => [fold(tag.tag), tag]));
   const doubted = new Set(held.filter((tag) => tag.doubtful).map((tag) => tag.tag));
-  const own = [...labels].map(([folded, { tag, state: was }]) => ({ ...suggested.get(folded), tag, was, doubtful: doubted.has(tag) }));
+  const own = [...labels].map(([folded, { tag, state: was }]) => ({
+    ...suggested.get(folded),
+    tag,
+    was,
+    doubtful: doubted.has(tag),
+  }));
   const kept = own.filter((row) => row.was !== "rejected" && !row.doubtful && row.score === undefined).length;
-  const offered = tags.filter((tag, rank) => !labels.has(fold(tag.tag)) && (rank + kept < ALWAYS_SHOWN || tag.score >= WORTH_A_LOOK));
+  const offered = tags.filter(
+    (tag, rank) => !labels.has(fold(tag.tag)) && (rank + kept < ALWAYS_SHOWN || tag.score >= WORTH_A_LOOK),
+  );
   const rows = [
     ...own.filter((row) => row.doubtful),
     ...own.filter((row) => !row.doubtful && row.was !== "rejected"),
     ...offered,
     ...own.filter((row) => row.was === "rejected"),
   ];
-  const chosen = Math.max(0, rows.findIndex((row) => row.doubtful || !row.was || row.was === "written"));
+  const chosen = Math.max(
+    0,
+    rows.findIndex((row) => row.doubtful || !row.was || row.was === "written"),
+  );
   update(hand, { rows, chosen, overview: state.overview });
   while (hand === state.hand && hand.deferred.length) hand.deferred.shift()();
 }
@@ -75,7 +85,8 @@ export function currentRows() {
   return [...rows, ...added].map((row) => ({ ...row, state: labels.get(fold(row.tag))?.state }));
 }
 
-export const likelyRows = () => currentRows().filter((row) => row.state === "written" || (!row.state && row.verdict === "yes"));
+export const likelyRows = () =>
+  currentRows().filter((row) => row.state === "written" || (!row.state && row.verdict === "yes"));
 
 export function choose(index) {
   update(state.hand, { chosen: Math.max(0, Math.min(index, currentRows().length - 1)) });

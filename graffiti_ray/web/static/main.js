@@ -57,7 +57,8 @@ async function poll() {
 
 function onKey(event) {
   const { key, target } = event;
-  const elsewhere = target.matches("input, textarea, select") || target.closest("dialog") || document.querySelector("dialog[open]");
+  const elsewhere =
+    target.matches("input, textarea, select") || target.closest("dialog") || document.querySelector("dialog[open]");
   const native = key === "Enter" && target.matches("a, button, summary");
   if (elsewhere || native || event.altKey || !view()) return;
   const modified = event.ctrlKey || event.metaKey;

@@ -11,7 +11,8 @@ export async function refreshOverview() {
   try {
     const overview = await get("overview");
     if (mine !== asked && state.overview) return;
-    const changed = state.overview && ["model", "suggesting", "changes"].some((name) => overview[name] !== state.overview[name]);
+    const changed =
+      state.overview && ["model", "suggesting", "changes"].some((name) => overview[name] !== state.overview[name]);
     update(state, { overview, revision: state.revision + Number(changed) });
   } catch (error) {
     if (error.status) update(state, { banner: error.message });

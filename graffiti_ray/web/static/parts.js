@@ -9,7 +9,8 @@ export const key = (name) => h("kbd", {}, name);
 export const quiet = (...children) => h("p", { class: "quiet" }, children);
 export const waiting = (text) => h("p", { class: "quiet waiting" }, text);
 export const fault = (text) => text && h("p", { class: "fault", role: "alert" }, sentence(text));
-export const chip = (tag, kind, note) => h("span", { class: `chip ${kind}` }, h("bdi", {}, tag), note && h("small", {}, note));
+export const chip = (tag, kind, note) =>
+  h("span", { class: `chip ${kind}` }, h("bdi", {}, tag), note && h("small", {}, note));
 
 /** The server marks commands with backquotes. */
 export const sentence = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
@@ -27,11 +28,23 @@ export function checkbox(checked, onchange, ...label) {
 
 /** In place of a view's content: what is so, and what to do next. */
 export function message(title, text, ...actions) {
-  return h("div", { class: "empty" }, h("h1", {}, title), h("p", {}, sentence(text)), h("div", { class: "row" }, actions));
+  return h(
+    "div",
+    { class: "empty" },
+    h("h1", {}, title),
+    h("p", {}, sentence(text)),
+    h("div", { class: "row" }, actions),
+  );
 }
 
 /** Open for as long as it is drawn. */
 export function dialog(id, title, onclose, ...children) {
-  const attributes = { id, key: id, "aria-labelledby": `${id}-title`, onclose, mounted: (element) => element.showModal() };
+  const attributes = {
+    id,
+    key: id,
+    "aria-labelledby": `${id}-title`,
+    onclose,
+    mounted: (element) => element.showModal(),
+  };
   return h("dialog", attributes, h("div", { class: "stack" }, h("h2", { id: `${id}-title` }, title), children));
 }

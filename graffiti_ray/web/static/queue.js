@@ -20,7 +20,8 @@ const NOTHING = {
 };
 
 export const queueView = (kind) => ({
-  enter: () => (state.queue?.kind === kind && state.queue.ids.length && !state.queue.outdated ? go(state.queue.at) : start(kind)),
+  enter: () =>
+    state.queue?.kind === kind && state.queue.ids.length && !state.queue.outdated ? go(state.queue.at) : start(kind),
   resume,
   reveal,
   draw,
@@ -33,7 +34,18 @@ export const queueView = (kind) => ({
 
 function start(kind) {
   // `left` counts the documents that the server has not looked at yet.
-  update(state, { queue: { kind, leastSure: kind === "untagged" && state.leastSureFirst, ids: [], at: 0, wanted: 0, more: true, left: 0, total: 0 } });
+  update(state, {
+    queue: {
+      kind,
+      leastSure: kind === "untagged" && state.leastSureFirst,
+      ids: [],
+      at: 0,
+      wanted: 0,
+      more: true,
+      left: 0,
+      total: 0,
+    },
+  });
   go(0);
 }
 
@@ -80,7 +92,8 @@ function loadUpTo(wanted) {
       queue.basis = basis(queue);
       const { items, after, searched, total } = await nextPage(queue).catch(startOver);
       // A decision that was made meanwhile is newer than this answer.
-      for (const item of items) remember(item.id, { ...item, revision, ...(revision !== state.revision && labelsKept(item.id)) });
+      for (const item of items)
+        remember(item.id, { ...item, revision, ...(revision !== state.revision && labelsKept(item.id)) });
       const ids = [...queue.ids, ...items.map((item) => item.id)];
       update(queue, { ids, after, total, left: total - searched, more: after !== null });
       if (queue === state.queue && queue.kind === state.route.name) takeInHand(ids[queue.at]);
@@ -88,7 +101,8 @@ function loadUpTo(wanted) {
   });
 }
 
-const nextPage = ({ kind, after, ids, leastSure }) => (leastSure ? post("least-sure", { seen: ids }) : get("queue", { kind, after }));
+const nextPage = ({ kind, after, ids, leastSure }) =>
+  leastSure ? post("least-sure", { seen: ids }) : get("queue", { kind, after });
 
 function labelsKept(id) {
   const { labels } = state.documents.get(id) ?? {};
@@ -103,12 +117,19 @@ function startOver(error) {
 
 function draw() {
   const { queue, hand, history } = state;
-  const loadMore = ({ target }) => !queue.leastSure && target.scrollTop + 2 * target.clientHeight > target.scrollHeight && loadUpTo(queue.ids.length + 1);
+  const loadMore = ({ target }) =>
+    !queue.leastSure &&
+    target.scrollTop + 2 * target.clientHeight > target.scrollHeight &&
+    loadUpTo(queue.ids.length + 1);
   return h(
     "section",
     { id: "queue-view", class: queue.ids.length ? "queue" : "queue bare" },
     h("aside", { onscroll: loadMore }, h("ol", { id: "queue-list", "aria-label": "Queue" }, queue.ids.map(line))),
-    h("div", { id: "queue-card", key: hand?.key, mounted: () => scrollTo(0, 0) }, hand ? [nextStepStrip(), card(next)] : ending()),
+    h(
+      "div",
+      { id: "queue-card", key: hand?.key, mounted: () => scrollTo(0, 0) },
+      hand ? [nextStepStrip(), card(next)] : ending(),
+    ),
     h(
       "footer",
       { class: "bar" },
@@ -118,7 +139,15 @@ function draw() {
       h("span", { id: "position", class: "quiet" }, hand && position()),
       queue.kind === "untagged" && orderPicker(),
       queue.kind === "untagged" &&
-        button({ id: "bulk-button", disabled: !state.overview.suggesting || !queue.ids.length, onclick: () => openBulk(restart) }, "Accept in bulk ", key("B")),
+        button(
+          {
+            id: "bulk-button",
+            disabled: !state.overview.suggesting || !queue.ids.length,
+            onclick: () => openBulk(restart),
+          },
+          "Accept in bulk ",
+          key("B"),
+        ),
     ),
     state.bulk && bulkDialog(),
   );
@@ -130,8 +159,18 @@ function orderPicker() {
     target.blur();
     restart();
   }
-  const attributes = { id: "order", "aria-label": "Order", value: state.leastSureFirst ? "least sure" : "newest", onchange };
-  return h("select", attributes, h("option", { value: "newest" }, "Newest first"), h("option", { value: "least sure" }, "Least sure first"));
+  const attributes = {
+    id: "order",
+    "aria-label": "Order",
+    value: state.leastSureFirst ? "least sure" : "newest",
+    onchange,
+  };
+  return h(
+    "select",
+    attributes,
+    h("option", { value: "newest" }, "Newest first"),
+    h("option", { value: "least sure" }, "Least sure first"),
+  );
 }
 
 function line(id, index) {
@@ -146,14 +185,24 @@ function line(id, index) {
         ...tags.filter(({ tag, verdict }) => verdict === "yes" && !labels.some((label) => label.tag === tag)),
       ];
   const current = index === state.queue.at;
-  const marker = current && h("i", { mounted: (element) => element.parentElement.scrollIntoView({ block: "nearest" }) });
+  const marker =
+    current && h("i", { mounted: (element) => element.parentElement.scrollIntoView({ block: "nearest" }) });
   return h(
     "li",
     {},
     button(
-      { tabindex: -1, class: decided.length > 0 && "decided", "aria-current": current && "true", onclick: () => go(index) },
+      {
+        tabindex: -1,
+        class: decided.length > 0 && "decided",
+        "aria-current": current && "true",
+        onclick: () => go(index),
+      },
       h("span", { class: "title" }, title || text.slice(0, 100) || name),
-      h("span", { class: "hint" }, hints.map((hint) => h("bdi", { class: hint.state }, hint.tag))),
+      h(
+        "span",
+        { class: "hint" },
+        hints.map((hint) => h("bdi", { class: hint.state }, hint.tag)),
+      ),
     ),
     marker,
   );
@@ -175,7 +224,12 @@ function ending() {
   const again = button({ onclick: restart }, "Look again");
   const apply = buttonLink("#apply", "See what to write back", "primary");
   if (ids.length) {
-    return message("That was the last one", `You decided on ${number(ids.filter(isDecided).length)} of ${counted(ids.length, "document")}.`, apply, again);
+    return message(
+      "That was the last one",
+      `You decided on ${number(ids.filter(isDecided).length)} of ${counted(ids.length, "document")}.`,
+      apply,
+      again,
+    );
   }
   if (!state.overview.documents) return emptyStore();
   if (nextStep()) return message(...nextStep());

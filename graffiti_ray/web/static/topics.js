@@ -10,7 +10,11 @@ import { counted, fold, splitTags } from "./words.js";
 
 export const topicsView = {
   enter: () => state.topics?.found?.length || start(),
-  resume: () => (state.topics.unanswered || state.topics.documents !== state.overview.documents) && !state.topics.found?.length && !state.topics.typed && start(),
+  resume: () =>
+    (state.topics.unanswered || state.topics.documents !== state.overview.documents) &&
+    !state.topics.found?.length &&
+    !state.topics.typed &&
+    start(),
   draw,
 };
 
@@ -71,14 +75,30 @@ function draw() {
     "section",
     { id: "topics-view", class: "sheet" },
     h("h1", {}, state.overview.tags ? "Topics that your tags leave out" : "Choose your first tags"),
-    quiet("Graffiti found these in your documents. Tick the ones that you would file under, rename any, and add your own. They are then suggested; no document gets one until you accept or apply it."),
+    quiet(
+      "Graffiti found these in your documents. Tick the ones that you would file under, rename any, and add your own. They are then suggested; no document gets one until you accept or apply it.",
+    ),
     fault(topics.fault) || (topics.found ? found(topics) : waiting("Reading your documents…")),
     h("div", { class: "stack" }, h("label", { for: "own-topics" }, h("h2", {}, "Tags of your own")), own),
-    topics.declared.length > 0 && h("div", { class: "stack" }, h("h2", {}, "Added earlier"), h("div", { class: "chips" }, topics.declared.map(declaredChip))),
+    topics.declared.length > 0 &&
+      h(
+        "div",
+        { class: "stack" },
+        h("h2", {}, "Added earlier"),
+        h("div", { class: "chips" }, topics.declared.map(declaredChip)),
+      ),
     h(
       "div",
       { class: "row actions" },
-      button({ id: "adopt", class: "primary", disabled: !count || topics.saving.loading, onclick: () => load(topics.saving, adopt) }, `Use ${counted(count, "tag")}`),
+      button(
+        {
+          id: "adopt",
+          class: "primary",
+          disabled: !count || topics.saving.loading,
+          onclick: () => load(topics.saving, adopt),
+        },
+        `Use ${counted(count, "tag")}`,
+      ),
       fault(topics.saving.fault),
     ),
   );
@@ -88,7 +108,12 @@ function found(topics) {
   if (!topics.found.length) return quiet("No further topic stands out.");
   const all = topics.found.every((topic) => topic.ticked);
   const tickAll = () => topics.found.forEach((topic) => update(topic, { ticked: !all }));
-  return h("div", { class: "stack" }, h("div", {}, button({ onclick: tickAll }, all ? "Tick none" : "Tick all")), h("ul", { class: "topics" }, topics.found.map(topicLine)));
+  return h(
+    "div",
+    { class: "stack" },
+    h("div", {}, button({ onclick: tickAll }, all ? "Tick none" : "Tick all")),
+    h("ul", { class: "topics" }, topics.found.map(topicLine)),
+  );
 }
 
 function topicLine(topic) {
@@ -96,14 +121,39 @@ function topicLine(topic) {
   return h(
     "li",
     { class: ticked && "ticked" },
-    h("input", { type: "checkbox", "aria-label": `Use ${tag}`, checked: ticked, onchange: ({ target }) => update(topic, { ticked: target.checked }) }),
-    h("input", { "aria-label": `Name for ${tag}`, autocapitalize: "none", dir: "auto", value: name, oninput: ({ target }) => update(topic, { name: target.value, ticked: true }) }),
-    h("p", {}, counted(documents, "document"), variants.length > 0 && h("span", { class: "quiet" }, `, also as ${variants.join(", ")}`)),
-    h("ul", { class: "quiet" }, examples.slice(0, 2).map((title) => h("li", { dir: "auto" }, title))),
+    h("input", {
+      type: "checkbox",
+      "aria-label": `Use ${tag}`,
+      checked: ticked,
+      onchange: ({ target }) => update(topic, { ticked: target.checked }),
+    }),
+    h("input", {
+      "aria-label": `Name for ${tag}`,
+      autocapitalize: "none",
+      dir: "auto",
+      value: name,
+      oninput: ({ target }) => update(topic, { name: target.value, ticked: true }),
+    }),
+    h(
+      "p",
+      {},
+      counted(documents, "document"),
+      variants.length > 0 && h("span", { class: "quiet" }, `, also as ${variants.join(", ")}`),
+    ),
+    h(
+      "ul",
+      { class: "quiet" },
+      examples.slice(0, 2).map((title) => h("li", { dir: "auto" }, title)),
+    ),
   );
 }
 
 function declaredChip({ tag }) {
   const onclick = () => load(state.topics.saving, () => withdraw(tag));
-  return h("span", { class: "chip", key: tag }, h("bdi", {}, tag), button({ class: "plain", "aria-label": `Withdraw ${tag}`, onclick }, "✕"));
+  return h(
+    "span",
+    { class: "chip", key: tag },
+    h("bdi", {}, tag),
+    button({ class: "plain", "aria-label": `Withdraw ${tag}`, onclick }, "✕"),
+  );
 }

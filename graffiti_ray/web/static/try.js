@@ -42,12 +42,20 @@ function ask(asked, packedHtml) {
   load(trial, async () => {
     await settled();
     const { revision } = state;
-    const html = packedHtml && (await unpack(packedHtml).catch(() => Promise.reject(new Error("This link is damaged: click the bookmarklet again."))));
+    const html =
+      packedHtml &&
+      (await unpack(packedHtml).catch(() =>
+        Promise.reject(new Error("This link is damaged: click the bookmarklet again.")),
+      ));
     // What the bookmarklet or a paste brought may come from behind a sign-in.
-    const { item, page, notice } = await post("review", { ...asked, html, private: !trial.fetching }).catch(inPlainWords);
+    const { item, page, notice } = await post("review", { ...asked, html, private: !trial.fetching }).catch(
+      inPlainWords,
+    );
     const stored = item.id !== null;
     const key = stored && !asked.selection ? item.id : `tried ${++tried}`;
-    const content = stored ? { id: item.id } : { url: asked.url, title: item.title, text: page, private: !trial.fetching };
+    const content = stored
+      ? { id: item.id }
+      : { url: asked.url, title: item.title, text: page, private: !trial.fetching };
     remember(key, { ...item, revision, stored, ...(key !== item.id && { content, selection: asked.selection }) });
     update(trial, { key, notice });
     if (trial === state.trial && state.route.name === "try") takeInHand(key);
@@ -87,12 +95,26 @@ function draw() {
       { class: "stack" },
       h("label", { for: "try-text" }, h("h1", {}, "Try any text or URL")),
       box,
-      h("div", { class: "row" }, button({ id: "try-button", class: "primary", onclick: submit }, "Suggest tags ", key("Ctrl ↵"))),
+      h(
+        "div",
+        { class: "row" },
+        button({ id: "try-button", class: "primary", onclick: submit }, "Suggest tags ", key("Ctrl ↵")),
+      ),
     ),
     nextStepStrip(),
-    h("div", { id: "try-card" }, hand ? [standing(), card()] : fault(trial.fault) || (trial.loading && waiting(trial.fetching ? "Fetching…" : "Reading…"))),
+    h(
+      "div",
+      { id: "try-card" },
+      hand
+        ? [standing(), card()]
+        : fault(trial.fault) || (trial.loading && waiting(trial.fetching ? "Fetching…" : "Reading…")),
+    ),
     hand && trial.notice && quiet(trial.notice),
-    quiet("To tag the page that you are reading, drag ", h("a", { id: "bookmarklet", class: "button", href: BOOKMARKLET, onclick: drag }, "Tag with Graffiti"), " to your bookmarks bar."),
+    quiet(
+      "To tag the page that you are reading, drag ",
+      h("a", { id: "bookmarklet", class: "button", href: BOOKMARKLET, onclick: drag }, "Tag with Graffiti"),
+      " to your bookmarks bar.",
+    ),
   );
 }
 
@@ -102,7 +124,10 @@ function standing() {
   return h(
     "div",
     { class: "row standing" },
-    quiet(stored ? "This document is in your collection." : "Nothing is stored until you accept or reject a tag.", selected),
+    quiet(
+      stored ? "This document is in your collection." : "Nothing is stored until you accept or reject a tag.",
+      selected,
+    ),
     button({ id: "undo", disabled: !state.history.length, onclick: () => undo() }, "Undo ", key("U")),
   );
 }

@@ -5,4 +5,8 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const percent = (score) => `${Math.round(score * 100)}%`;
 export const fold = (tag) => tag.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
 export const isWebUrl = (text) => /^https?:\/\/\S+$/i.test(text ?? "");
-export const splitTags = (text) => text.split(/[,，、]/).map((part) => part.trim()).filter(Boolean);
+export const splitTags = (text) =>
+  text
+    .split(/[,，、]/)
+    .map((part) => part.trim())
+    .filter(Boolean);

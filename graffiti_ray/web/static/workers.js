@@ -45,12 +45,16 @@ function systemState(status) {
   const { system } = status;
   if (!system) return [light(), "Not running"];
   const running = !system.started ? "Running one command" : isCrawling(status) ? "Running" : "Stopped, and idle";
-  return [light(system.error ? "bad" : running !== "Stopped, and idle" && "on"), `${running} on ${counted(system.hosts.length, "host")}`];
+  return [
+    light(system.error ? "bad" : running !== "Stopped, and idle" && "on"),
+    `${running} on ${counted(system.hosts.length, "host")}`,
+  ];
 }
 
 function commandButton(name, label, possible) {
   const { workers } = state;
-  const busy = workers.asking || workers.status?.commands.some((command) => command.name === name && command.state === "running");
+  const busy =
+    workers.asking || workers.status?.commands.some((command) => command.name === name && command.state === "running");
   async function onclick() {
     update(workers, { asking: true });
     await runCommand(name);
@@ -74,7 +78,11 @@ function details(status) {
   const workers = (system?.workers ?? []).map(workerRow);
   const followed = status.followed.map(followedRow);
   return [
-    h("dl", { id: "figures", class: "figures" }, Object.entries(figures).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
+    h(
+      "dl",
+      { id: "figures", class: "figures" },
+      Object.entries(figures).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+    ),
     h(
       "div",
       { id: "commands", class: "stack" },
@@ -83,22 +91,37 @@ function details(status) {
       commands.toSorted((one, other) => other.started - one.started).map(commandLine),
     ),
     workers.length > 0 && table(["Worker", "Host", "Tags", "Tokenised", "Error"], workers),
-    followed.length > 0 ? table(["Followed", "State", "Worker", "Documents", "Queue", "Score", "Last error"], followed) : quiet(sentence(NO_FEEDS)),
+    followed.length > 0
+      ? table(["Followed", "State", "Worker", "Documents", "Queue", "Score", "Last error"], followed)
+      : quiet(sentence(NO_FEEDS)),
   ];
 }
 
 function commandLine({ name, state, started, message }) {
   const time = new Date(started * 1000).toLocaleTimeString();
   const attributes = { key: name, class: state === "failed" ? "command fault" : "command" };
-  return h("p", attributes, h("code", {}, `graffiti ${name}`), ` at ${time}: ${state}`, message && h("samp", {}, message));
+  return h(
+    "p",
+    attributes,
+    h("code", {}, `graffiti ${name}`),
+    ` at ${time}: ${state}`,
+    message && h("samp", {}, message),
+  );
 }
 
-const score = (value) => value?.toLocaleString("en", { signDisplay: "always", minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const score = (value) =>
+  value?.toLocaleString("en", { signDisplay: "always", minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const error = (text) => text && h("span", { class: "fault" }, text);
 const light = (kind) => h("span", { class: `light ${kind || ""}` });
 
 function workerRow(row) {
-  return [[light(row.error ? "bad" : "on"), row.name], row.host, Object.keys(row.tags).length, row.tokenized, error(row.error)];
+  return [
+    [light(row.error ? "bad" : "on"), row.name],
+    row.host,
+    Object.keys(row.tags).length,
+    row.tokenized,
+    error(row.error),
+  ];
 }
 
 function followedRow(row) {
@@ -109,7 +132,25 @@ function followedRow(row) {
 
 /** On a phone each row becomes a block, whose cells carry their headings. */
 function table(header, rows) {
-  const cell = (value, column) => h("td", { "data-heading": header[column] }, typeof value === "number" ? number(value) : value);
-  const head = h("thead", {}, h("tr", {}, header.map((name) => h("th", { scope: "col" }, name))));
-  return h("table", {}, head, h("tbody", {}, rows.map((row) => h("tr", {}, row.map(cell)))));
+  const cell = (value, column) =>
+    h("td", { "data-heading": header[column] }, typeof value === "number" ? number(value) : value);
+  const head = h(
+    "thead",
+    {},
+    h(
+      "tr",
+      {},
+      header.map((name) => h("th", { scope: "col" }, name)),
+    ),
+  );
+  return h(
+    "table",
+    {},
+    head,
+    h(
+      "tbody",
+      {},
+      rows.map((row) => h("tr", {}, row.map(cell))),
+    ),
+  );
 }
