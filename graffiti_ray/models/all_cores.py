@@ -70,6 +70,10 @@ def _forked(
 def _adopt(model: TagModel, queries: Sequence[Query], options: dict[str, Any]) -> None:
     global _inherited
     _inherited = model, queries, options
+    if os.environ.get("OPENBLAS_NUM_THREADS") != "1":  # or each process would use every core
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -15,7 +15,7 @@ from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.progress import Progress, silent
 from graffiti_ray.settings.models import ModelSettings
 
-_WORTH_PROCESSES = 1500  # documents
+_WORTH_PROCESSES = 3000  # documents
 
 
 def training_pool(documents: int, processes: int | None = None) -> InlinePool:

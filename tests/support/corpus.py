@@ -21,13 +21,10 @@ def examples_of(documents):
 
 def build_corpus(documents, uris=None, banned=()):
     """All in one part. `uris` maps the labels of a vocabulary to their URIs."""
-    corpus = Corpus.join([Piece.of(examples_of(documents))], TagRules(uris, banned))
-    corpus.made_from = documents, uris, banned
-    return corpus
+    return Corpus.join([Piece.of(examples_of(documents))], TagRules(uris, banned))
 
 
 def train_tagger(documents, directory, settings=None, *, uris=None, banned=()):
-    """Write a model into `directory` (STORE/model, say) and load it."""
-    documents, uris, banned = getattr(documents, "made_from", (documents, uris, banned))
+    """Write a model into `directory` and load it."""
     fit_model(examples_of(documents), settings, TagRules(uris, banned)).save(directory)
     return Tagger.load(directory)

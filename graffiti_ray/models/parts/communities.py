@@ -13,7 +13,7 @@ from graffiti_ray.arrays import Rows, group, offsets_of
 from graffiti_ray.models.parts.features import HOST, TAG, WORD, Features
 from graffiti_ray.text.language import document_languages
 
-_OWN_SHARE = 0.35  # of a group's tags must be foreign to another group, and the other way round
+_OWN_SHARE = 0.3  # of a group's tags must be foreign to another group, and the other way round
 _FOREIGN_RATE = 0.03  # a tag is foreign to a group that uses it this much less often,
 _FOREIGN_USES = 0.15  # and has at most this many uses of it for each of the other's
 _LEAST_USES = 3

@@ -72,7 +72,8 @@ def _train_parts(
     """
     costs = [share.load + min(share.load, _LEAST_LOAD) for share in shares]
     order = sorted(range(len(shares)), key=lambda part: -costs[part])
-    shared, tagged = pool.share(plan), {}
+    shared = pool.share(plan)
+    tagged: dict[int, int] = {}
 
     def task(part: int, inner: Pool) -> tuple:
         return part, shared, inner, pool, *shares[part].handles
