@@ -49,7 +49,7 @@ def filed():
     by_topic = {"baking": [], "astronomy": [], "cycling": []}
     for post in posts(200):
         if len(post["tags"]) == 1 and post["tags"][0] in by_topic:
-            by_topic[post["tags"][0]].append(mark(post["url"], post["text"][:80], tags="x"))
+            by_topic[post["tags"][0]].append(mark(post["url"], post["text"][:80]))
     return [folder(f"My {topic}", *marks) for topic, marks in by_topic.items()]
 
 

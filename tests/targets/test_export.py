@@ -83,7 +83,7 @@ def test_bookmarks_survive_each_format(tmp_path, format, tag_letters, data):
     assert items(tmp_path / "export") == made
 
 
-@QUICK
+@settings(QUICK, max_examples=30)
 @given(made=bookmarks(), page=st.text(), state=st.sampled_from(["accepted", "rejected"]))
 def test_json_lines_lose_nothing_from_store_to_store(new_user, tmp_path, made, page, state):
     made[0] = replace(made[0], page=page, path="/blog/a.md", states=made[0].states | {"z": state})
