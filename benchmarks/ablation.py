@@ -48,7 +48,7 @@ def split_corpus(documents: list[dict]) -> Split:
     results = pool.map(call, block_calls(counted, plan, examples, pool))
     rows = TrainingRows.join([part for _, parts in results for part in parts])
     batch = Batch(examples.texts.select(slice(1)).tokens(), examples.names)
-    queries = counted.scorers.vectorize(batch)
+    queries = counted.scorers.vectorize(batch, np.array([older]), np.zeros(1))
     columns = counted.scorers.describe(queries, Ridges([results[0][0]]).search(queries)).columns
     newest = rows.select(rows.examples >= older)
     tag_counts = examples.labels.lengths()[newest.examples]
@@ -68,7 +68,7 @@ def small_prior(splits: list[Split], blank: slice) -> Prior:
 
 
 def ndcg(prior: Prior, split: Split, blank: slice) -> float:
-    network = tune(prior, blanked(split.older, blank), seed=0)
+    network = tune(prior, blanked(split.older, blank))
     newest = blanked(split.newest, blank)
     logits = network.logits(newest.features(), newest.filled)
     top = np.where(newest.filled, -logits, np.inf).argsort(axis=1)[:, :5]

@@ -9,6 +9,7 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_MANY_KEYS = 600
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -33,11 +34,21 @@ def spread(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return shifted
 
 
+def search(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """As `searchsorted`. Many keys are looked up in order, which spares the cache."""
+    if keys.size < _MANY_KEYS or len(table) < _MANY_KEYS:
+        return table.searchsorted(keys)
+    flat = keys.ravel()
+    order, places = flat.argsort(), np.empty(keys.size, np.int64)
+    places[order] = table.searchsorted(flat.take(order))
+    return places.reshape(keys.shape)
+
+
 def find(table: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which keys are in a sorted table, and their places there."""
     if not len(table):
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
-    places = table.searchsorted(keys)
+    places = search(table, keys)
     found = (table.take(places, mode="clip") == keys).nonzero()[0]
     return found, places[found]
 
@@ -53,7 +64,7 @@ def member(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """For each key, whether a sorted table has it."""
     if not len(table):
         return np.zeros(keys.shape, bool)
-    return table.take(table.searchsorted(keys), mode="clip") == keys
+    return table.take(search(table, keys), mode="clip") == keys
 
 
 def pair(high: np.ndarray, low: np.ndarray) -> np.ndarray:

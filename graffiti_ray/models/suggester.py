@@ -8,13 +8,11 @@ from threading import Lock
 import numpy as np
 
 from graffiti_ray.errors import UsageError
-from graffiti_ray.models.answering import Answerer, worth_showing
+from graffiti_ray.models.answering import Answerer
 from graffiti_ray.models.learnt import Learnt, learn, overlaid, unlearn
 from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggestion import MODEL_NAMES, Example, Query, Suggestion
 from graffiti_ray.models.trained import Trained
-
-__all__ = ["Suggester", "worth_showing"]
 
 
 class Suggester:

@@ -42,7 +42,8 @@ def train_part(
 
     progress("Tuning the blend", 0.8)
     rows = [part for _, parts in fitted for part in parts]
-    network, held_out = adapt_network(rows, examples, 0.5 + settings.verdict_margin, pool)
+    yes = 0.5 + settings.verdict_margin
+    [(network, held_out)] = pool.map(adapt_network, [(rows, shared, yes)])
 
     first_uses = counted.scorers.history.first_use
     by_age = [prepared.tags[tag] for tag in first_uses.argsort(kind="stable")]

@@ -14,6 +14,7 @@ from graffiti_ray.models.names import VERBATIM
 _MOST_EXAMPLES = 4000
 _SHARE_OF_VARIANTS = 0.25  # extra rows, cut to the title or with some tags given
 _LONGEST_GAP = 0.25  # of the past: a model serves for a while after its last example
+_SHARE_UP_TO_DATE = 0.2  # of the rows: they have no gap, as when each document is learnt at once
 _ROWS_AT_ONCE = 128
 
 
@@ -36,6 +37,7 @@ def plan_backtest(count: int, dated: bool) -> Plan:
     examples = np.append(plain, variants)
     kinds = np.append(np.zeros(len(plain)), 1 + np.arange(len(variants)) % 2)
     gaps = rng.random(len(examples)) * np.minimum(examples * _LONGEST_GAP, 2000) * dated
+    gaps[rng.random(len(examples)) < _SHARE_UP_TO_DATE] = 0
     cutoffs = examples - gaps.astype(np.int64)
     plan = Plan(examples, cutoffs, kinds == 1, (kinds == 2) * rng.uniform(0.2, 0.9, len(kinds)))
     return plan.select(cutoffs.argsort(kind="stable"))
@@ -53,7 +55,7 @@ def backtest_block(
         labels = examples.labels.select(part.examples)
         tokens = examples.texts.select(part.examples).tokens(part.title_only)
         batch = Batch(tokens, examples.names, given=_given(labels, part))
-        queries = scorers.vectorize(batch, part.cutoffs)
+        queries = scorers.vectorize(batch, part.cutoffs, part.cutoffs == part.examples)
         found = scorers.describe(queries, Ridges([block]).search(queries))
         plain = ~part.title_only & (part.given_share == 0)
         right = _answers(batch, found, labels)

@@ -3,7 +3,17 @@
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, distinct, find, member, narrowed, pair, pick, run_starts
+from graffiti_ray.arrays import (
+    Rows,
+    distinct,
+    find,
+    member,
+    narrowed,
+    pair,
+    pick,
+    run_starts,
+    search,
+)
 from graffiti_ray.models.batch import Batch
 from graffiti_ray.models.blend.vectors import STEM, TERM_BITS, is_whole, term_ids
 from graffiti_ray.models.names import VERBATIM
@@ -67,10 +77,19 @@ class EventLog(Struct):
 
     def place(self, keys: np.ndarray, cutoffs: np.ndarray | int) -> np.ndarray:
         """The difference between two places of a key counts its examples in between."""
-        return self.entries.searchsorted(log_entries(keys, cutoffs))
+        return search(self.entries, log_entries(keys, cutoffs))
+
+    def places(self, keys: np.ndarray, cutoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each key's entries start, and where those before its cutoff stop."""
+        bounds = np.empty((*keys.shape, 2), np.int64)
+        bounds[..., 0] = first = log_entries(keys, 0)
+        bounds[..., 1] = first + cutoffs
+        places = search(self.entries, bounds)
+        return places[..., 0], places[..., 1]
 
     def count(self, keys: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
-        counts = self.place(keys, cutoffs) - self.place(keys, 0)
+        starts, stops = self.places(keys, cutoffs)
+        counts = stops - starts
         if len(self.dropped):
             found, places = find(self.shortened_keys, keys.ravel())
             counts.ravel()[found] += self.dropped[places]

@@ -46,8 +46,8 @@ def tag_features(
     log, cutoffs, own = history.tags, cutoffs[:, None], own[:, None]
     keys = tag_key(tags, np.arange(TAG_EVENTS)[:, None, None])
     windows = np.minimum(_WINDOW_BASES + cutoffs // _WINDOW_DIVISORS, cutoffs)
-    stops = log.place(keys, cutoffs)
-    counts = stops - log.place(keys, 0)
+    starts, stops = log.places(keys, cutoffs)
+    counts = stops - starts
     recent = stops[_WINDOW_EVENTS] - log.place(keys[_WINDOW_EVENTS], cutoffs - windows)
     last_use = log.examples(stops[USE] - 1)
     if own.max() >= 0:
@@ -106,5 +106,6 @@ def document_features(queries: QueryBatch, neighbours: Neighbours, history: Hist
         "given tags": np.log1p(np.minimum(given_count, 6)),
         "given over usual": np.minimum(given_count / usual, 2),
         "dated": np.full(len(cutoffs), history.dated),
+        "up to date": queries.up_to_date * history.dated,
     }
     return {name: values[..., None] for name, values in features.items()}

@@ -16,8 +16,9 @@ from graffiti_ray.models.names import name_keys
 # shares of the yardstick: the similarity of the nearest examples that do have the tag.
 _NO_SAY, _FULL_SAY = 0.3, 0.8
 _LEAST_YARDSTICK = 0.2
-_YARDSTICK_EXAMPLES = 3
-_TRUST = 2.0  # in the network, against the square of the rejections' say
+_HEARD = 3  # the nearest rejections that count, and the examples that set the yardstick
+_ANSWER = 0.7  # how much of a rejection's say a later acceptance takes, if it has a full say
+_TRUST = 6.0  # in the network, against the cube of the rejections' say
 
 
 class Rejections(Struct):
@@ -82,19 +83,18 @@ def find_rejections(
 def discounts(against: Opinions, carrying: Opinions, slots: int) -> np.ndarray:
     """For each slot, what its probability is multiplied by. `carrying` comes nearest first.
 
-    Three rejections that are as near as the nearest examples with the tag leave 18%. Examples
-    that got the tag after such a rejection speak for it; older ones only set the yardstick.
+    One rejection with a full say leaves 86%, two leave 43%, and three or more 18%. An example that
+    got the tag after a rejection takes most of its say away; older ones only set the yardstick.
     """
     factors = np.ones(slots)
     for slot in set(against.slots.tolist()):
         no, yes = against.slots == slot, carrying.slots == slot
-        nearest = carrying.similarities[yes][:_YARDSTICK_EXAMPLES]
+        nearest = carrying.similarities[yes][:_HEARD]
         yardstick = max(nearest.sum() / max(len(nearest), 1), _LEAST_YARDSTICK)
-        says = _say(against.similarities[no] / yardstick)
-        if says.any():
-            later = carrying.serials[yes] > np.average(against.serials[no], weights=says)
-            trust = _TRUST + _say(carrying.similarities[yes][later] / yardstick).sum() ** 2
-            factors[slot] = trust / (trust + says.sum() ** 2)
+        later = carrying.serials[yes] > against.serials[no, None]
+        answered = _ANSWER * _say(carrying.similarities[yes] / yardstick) * later
+        says = _say(against.similarities[no] / yardstick) * (1 - answered).prod(axis=1)
+        factors[slot] = _TRUST / (_TRUST + np.sort(says)[-_HEARD:].sum() ** 3)
     return factors
 
 

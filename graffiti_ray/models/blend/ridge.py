@@ -3,6 +3,8 @@
 Tagging habits drift, so two documents count as more alike when they are close in time.
 """
 
+from functools import cached_property
+
 import numpy as np
 from msgspec import Struct
 
@@ -40,7 +42,7 @@ def kernel(similarities: np.ndarray, nearness: np.ndarray) -> np.ndarray:
     return values
 
 
-class Block(Struct):
+class Block(Struct, dict=True):
     """The dual form: a tag's score is a weighted sum of the similarities to the examples."""
 
     members: np.ndarray  # the examples, oldest first
@@ -54,9 +56,13 @@ class Block(Struct):
 
     def closeness(self, times: np.ndarray) -> np.ndarray:
         """(times, members), or one row for all if they are the same."""
-        times = np.minimum(times, self.end)
-        same = len(times) > 1 and (times == times[0]).all()
-        return closeness(times[:1] if same else times, self.members, self.fading)
+        if not self.fading or times.min() >= self.end:
+            return self._closeness_of_new
+        return closeness(np.minimum(times, self.end), self.members, self.fading)
+
+    @cached_property
+    def _closeness_of_new(self) -> np.ndarray:
+        return closeness(np.array([self.end]), self.members, self.fading)
 
     def scores(
         self, similarities: np.ndarray, tags: np.ndarray, times: np.ndarray, own: np.ndarray
@@ -72,12 +78,12 @@ class Block(Struct):
             kernels[documents, members] -= self.self_kernel[members]
         for document, values in enumerate(kernels):
             weights = self.weights.take(rows[document], axis=0)
-            scores[document] = np.vecdot(weights.astype(np.float32), values)
+            scores[document] = weights.astype(np.float32) @ values
         return np.where(has, scores * self.scales[rows], np.float32(np.nan))
 
     def all_scores(self, similarities: np.ndarray) -> np.ndarray:
         """(new documents, the block's tags)."""
-        values = kernel(similarities, self.closeness(np.array([self.end])))
+        values = kernel(similarities, self._closeness_of_new)
         return values @ self.weights.astype(np.float32).T * self.scales
 
     def _rows(self, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

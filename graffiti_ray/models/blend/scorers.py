@@ -7,7 +7,7 @@ make the prior again (`benchmarks.make_prior`). One that also proposes tags goes
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from graffiti_ray.models.batch import Batch
 from graffiti_ray.models.blend.candidates import (
@@ -48,14 +48,18 @@ class Scorers(Struct, dict=True):
     history: History
     likeness: Likeness
 
-    def vectorize(self, batch: Batch, cutoffs: np.ndarray | None = None) -> QueryBatch:
-        if cutoffs is None:
-            cutoffs = np.full(len(batch), len(self.history.labels))
-        counts, found = count_terms(batch.tokens), batch.mentions
-        at = self.history.known(found.tag, cutoffs[batch.tokens.document[found.start]])
-        mentions = Mentions(found.start[at], found.size[at], found.tag[at], found.closeness[at])
+    def vectorize(self, batch: Batch, cutoffs: np.ndarray, up_to_date: np.ndarray) -> QueryBatch:
+        counts, mentions = count_terms(batch.tokens), batch.mentions
+        if self._all_known_after >= cutoffs.min():
+            at = self.history.known(mentions.tag, cutoffs[batch.tokens.document[mentions.start]])
+            mentions = Mentions(*(column[at] for column in structs.astuple(mentions)))
         own = np.full(len(batch), -1) if batch.own is None else batch.own
-        return QueryBatch(batch, counts, self.frequencies.weigh(counts), cutoffs, own, mentions)
+        vectors = self.frequencies.weigh(counts)
+        return QueryBatch(batch, counts, vectors, cutoffs, own, up_to_date * (own < 0), mentions)
+
+    @cached_property
+    def _all_known_after(self) -> int:
+        return int(self.history.first_use.max(initial=-1))
 
     def describe(self, queries: QueryBatch, search: Search) -> FeatureTable:
         history, neighbours = self.history, search.neighbours()

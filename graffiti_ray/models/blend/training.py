@@ -27,7 +27,6 @@ from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import Prepared
 from graffiti_ray.text.tokens import Texts
 
-_RUNS = 2
 _WORDS_PER_TASK = 300_000
 _MOST_UNTAGGED = 20_000  # enough to tell common words from rare ones
 
@@ -104,33 +103,20 @@ def block_calls(counted: Counted, plan: Plan, shared_examples: Any, pool: Pool) 
 
 
 def adapt_network(
-    rows: list[TrainingRows], examples: Examples, yes: float, pool: Pool
+    parts: list[TrainingRows], examples: Examples, yes: float
 ) -> tuple[Network, np.ndarray]:
     """The network; and for each tag its uses in plain rows, and how many of them scored `yes`."""
     prior, tag_count = Prior.shipped(), examples.names.tag_count
-    if not rows:
-        return prior.for_raw_features(prior.network), np.zeros((tag_count, 2), np.int32)
-    shared = pool.share(rows)
-    results = pool.map(_adapt_once, [(prior, shared, seed, yes) for seed in range(_RUNS)])
-    # Short runs from one start end close together, and their mean beats each of them.
-    runs = zip(*(structs.astuple(network) for network, _ in results), strict=True)
-    network = Network(*(np.mean(weights, axis=0) for weights in runs))
-    plain = np.concatenate([part.examples[part.plain] for part in rows])
-    counted = (examples.labels.select(plain).columns, np.concatenate([f for _, f in results]))
-    held_out = np.column_stack([np.bincount(tags, minlength=tag_count) for tags in counted])
-    return network, held_out.astype(np.int32)
-
-
-def _adapt_once(
-    prior: Prior, rows: list[TrainingRows], seed: int, yes: float
-) -> tuple[Network, np.ndarray]:
-    """Also gives the right tags that scored `yes`, for this run's share of the rows."""
-    network = tune(prior, TrainingRows.join(rows), seed)
-    found = [np.zeros(0, np.int64)]
-    for part in rows[seed::_RUNS]:
+    held_out = np.zeros((tag_count, 2), np.int32)
+    if not parts:
+        return prior.for_raw_features(prior.network), held_out
+    network = tune(prior, TrainingRows.join(parts))
+    for part in parts:
         sure = logistic(network.logits(part.features(), part.filled)) >= yes
-        found.append(part.tags[(sure & part.right & part.plain[:, None])[:, KNOWN]])
-    return network, np.concatenate(found)
+        found = part.tags[(sure & part.right & part.plain[:, None])[:, KNOWN]]
+        np.add.at(held_out[:, 0], examples.labels.select(part.examples[part.plain]).columns, 1)
+        np.add.at(held_out[:, 1], found, 1)
+    return network, held_out
 
 
 def assemble(

@@ -20,7 +20,8 @@ _STOP_WEIGHT = 0.4
 _MOST_TERMS = 180
 # A term costs a search as many steps as it has documents. Beyond the first 200 of them, its value
 # must earn that: its square must be at least this much times its share of the documents.
-_FREE_DOCUMENTS, _LEAST_WORTH = 200, 0.025
+_FREE_DOCUMENTS = 200
+_LEAST_WORTH = np.array([0.003, 0.2, 0.003, 0], np.float32)  # by kind; pieces mostly repeat stems
 _SPACE = np.uint64(0xA0761D6478BD642F)
 
 
@@ -109,8 +110,8 @@ class Frequencies(Struct):
             kept, owners = kept[best], owners[best]
         values = values[kept]
         values = values / np.sqrt(np.bincount(owners, values * values))[owners]
-        costs = (found[kept] - _FREE_DOCUMENTS) * (_LEAST_WORTH / max(self.documents, 1))
-        at = (values * values > costs).nonzero()[0]
+        costs = (found - _FREE_DOCUMENTS) * _LEAST_WORTH.take(kinds)
+        at = (values * values * (self.documents + 1) > costs[kept]).nonzero()[0]
         return Rows.of(owners[at], counts.columns[kept[at]], values[at], len(counts))
 
     def without_rare_terms(self, vectors: Rows) -> Rows:

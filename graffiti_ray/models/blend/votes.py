@@ -172,8 +172,8 @@ def _lend(
     but: np.ndarray | None = None,
 ) -> Votes:
     """For each cue, the share of its latest examples that have each tag, `but` the cue's own."""
-    stops = log.place(cues.keys, queries.cutoffs[cues.documents])
-    counts = np.minimum(stops - log.place(cues.keys, 0), voters)
+    starts, stops = log.places(cues.keys, queries.cutoffs[cues.documents])
+    counts = np.minimum(stops - starts, voters)
     examples = log.examples(spread(stops - counts, counts))
     cue = np.arange(len(counts)).repeat(counts)
     places, lengths = history.labels.entries(examples)
