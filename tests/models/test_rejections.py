@@ -2,7 +2,7 @@ import pytest
 
 from graffiti_ray.models.suggester import Suggester
 from graffiti_ray.models.suggestion import Example, Query
-from tests.models.topics import topic_posts, trained_on
+from tests.models.topics import named_after_products, topic_posts, trained_on
 from tests.support.corpus import examples_of
 
 POSTS = topic_posts(200)
@@ -55,10 +55,15 @@ def test_unrelated_documents_keep_a_rejected_tag(trained, taught):
     assert all(score(part, post["text"] + " baking", "baking") > 0.9 for post in BREAD)
 
 
-def test_a_tag_that_was_only_ever_proposed_can_be_rejected(trained, taught):
-    part = taught([{"text": text, "rejected": ["packer"]} for text in SOFTWARE[:3]])
-    before = score(Suggester(trained), SOFTWARE[3], "packer", "Packer")
-    assert 0 < before and score(part, SOFTWARE[3], "packer", "Packer") < before / 2
+def test_a_tag_that_was_only_ever_proposed_can_be_rejected():
+    posts = named_after_products(120)
+    rejecting = [{"text": text, "rejected": ["packer"]} for text in SOFTWARE[:3]]
+    asked, part = (SOFTWARE[3], "packer", "Packer is out"), Suggester(trained_on(posts))
+    before = score(part, *asked)
+    part.learn(examples_of(rejecting))
+    assert before > 0.05
+    assert score(part, *asked) < before / 2
+    assert score(Suggester(trained_on(posts + rejecting)), *asked) < before / 2
 
 
 def test_later_acceptances_speak_for_a_tag_and_earlier_ones_do_not(trained):

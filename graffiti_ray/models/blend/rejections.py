@@ -15,7 +15,7 @@ from graffiti_ray.models.names import name_keys
 # A document's say rises from 0 to 1 as its similarity goes from the first to the second of these
 # shares of the yardstick: the similarity of the nearest examples that do have the tag.
 _NO_SAY, _FULL_SAY = 0.3, 0.8
-_LEAST_YARDSTICK = 0.2
+_LEAST_YARDSTICK, _MOST_YARDSTICK = 0.2, 0.42
 _HEARD = 3  # the nearest rejections that count, and the examples that set the yardstick
 _ANSWER = 0.7  # how much of a rejection's say a later acceptance takes, if it has a full say
 _TRUST = 6.0  # in the network, against the cube of the rejections' say
@@ -90,7 +90,7 @@ def discounts(against: Opinions, carrying: Opinions, slots: int) -> np.ndarray:
     for slot in set(against.slots.tolist()):
         no, yes = against.slots == slot, carrying.slots == slot
         nearest = carrying.similarities[yes][:_HEARD]
-        yardstick = max(nearest.sum() / max(len(nearest), 1), _LEAST_YARDSTICK)
+        yardstick = np.clip(nearest.sum() / max(len(nearest), 1), _LEAST_YARDSTICK, _MOST_YARDSTICK)
         later = carrying.serials[yes] > against.serials[no, None]
         answered = _ANSWER * _say(carrying.similarities[yes] / yardstick) * later
         says = _say(against.similarities[no] / yardstick) * (1 - answered).prod(axis=1)
