@@ -5,7 +5,7 @@ has many tags that the other does not use, so one person's bookmarks stay whole.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -74,8 +74,11 @@ def _merge_by_vocabulary(uses: list[np.ndarray]) -> np.ndarray:
     merged: dict[int, np.ndarray] = {}
 
     def settle(number: int, own: np.ndarray) -> None:
-        shares = dict(zip(merged, _foreign_shares(own, merged.values()), strict=True))
-        if shares and shares[home := min(shares, key=shares.__getitem__)] < _OWN_SHARE:
+        knowing = [
+            home for home, other in merged.items() if _foreign_share(own, other) < _OWN_SHARE
+        ]
+        if knowing:
+            home = max(knowing, key=lambda home: _likeness(own, merged[home]))
             merged[home] = merged[home] + own
             homes[homes == number] = home
         else:
@@ -88,18 +91,19 @@ def _merge_by_vocabulary(uses: list[np.ndarray]) -> np.ndarray:
     return homes
 
 
-def _foreign_shares(own: np.ndarray, others: Iterable[np.ndarray]) -> Iterator[float]:
-    """For each other group, the share of this one's established tags that it hardly has.
+def _foreign_share(own: np.ndarray, other: np.ndarray) -> float:
+    """The share of one group's established tags that the other hardly has.
 
     A tag weighs as the root of its uses, so that no single one decides.
     """
     tags = np.flatnonzero(own >= min(_LEAST_USES, own.max()))
-    weights = np.sqrt(own[tags])
-    for other in others:
-        foreign = other[tags] < own[tags] * min(
-            _FOREIGN_RATE * other.sum() / own.sum(), _FOREIGN_USES
-        )
-        yield weights[foreign].sum() / weights.sum()
+    most = min(_FOREIGN_RATE * other.sum() / own.sum(), _FOREIGN_USES)
+    return float(np.average(other[tags] < most * own[tags], weights=np.sqrt(own[tags])))
+
+
+def _likeness(own: np.ndarray, other: np.ndarray) -> float:
+    """The Bhattacharyya coefficient of two groups' uses of tags."""
+    return float(np.sqrt(own / own.sum() * other / other.sum()).sum())
 
 
 def _cells(features: Features, dated: np.ndarray, least: int) -> list[np.ndarray]:
