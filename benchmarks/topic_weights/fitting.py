@@ -41,7 +41,7 @@ def fit_perceptron(parts: Sequence[Rows], units: int, penalty: float) -> Percept
         return value + penalty / 2 * flat[:-1] @ flat[:-1], slope
 
     start = np.random.default_rng(0).normal(0, 0.1, cuts[-1] + 1)
-    net = unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 120}).x)
+    net = unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 160}).x)
     hidden, direct = net.hidden / deviation[:, None], net.direct / deviation
     return Perceptron(
         hidden, net.hidden_bias - mean @ hidden, net.output, direct, net.bias - mean @ direct

@@ -12,7 +12,7 @@ from graffiti_ray.models.meaning.rescoring import find_candidates
 from graffiti_ray.models.meaning.stage import Meaning
 from graffiti_ray.models.perceptron import Perceptron
 from graffiti_ray.models.suggestion import Example, Query
-from graffiti_ray.operations.tagger import CANDIDATES
+from graffiti_ray.operations.answers import CANDIDATES
 from graffiti_ray.settings.models import ModelSettings
 
 # Documents to learn from, the documents after them to predict, and how many are left after those.

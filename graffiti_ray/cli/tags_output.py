@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from graffiti_ray.tags.rules import RuleChange
 
 NEXT_STEPS = (
-    "Next: `graffiti suggest` to see the tags, `graffiti serve` to review them,"
+    "Next: `graffiti suggest --stored untagged` to see the tags, `graffiti serve` to review them,"
     " or `graffiti apply SOURCE` to write the sure ones."
 )
 

@@ -1,8 +1,9 @@
 """What follows the blend, if the user asked for it: meaning, and declared tags."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -64,16 +65,20 @@ class Stages:
     ) -> list[list[Suggestion]]:
         """Each document's `k` best, given the model's candidates."""
         margin, results = model.settings.verdict_margin, []
+        known = {fold_tag(tag): tag for tag in model.tags} if self.meaning else {}
+        uris = dict(zip(model.tags, model.uris, strict=True)) if model.uris else {}
         for start in range(0, len(queries), _BATCH):
             some, first = queries[start : start + _BATCH], blended[start : start + _BATCH]
             answers = [{fold_tag(each.tag): each for each in answer} for answer in first]
             vectors = self.meaning.vectors(some) if self.meaning else None
             if self.meaning and vectors is not None:
-                _add_meaning(self.meaning, model, some, vectors, answers)
+                _add_meaning(self.meaning, known, some, vectors, answers)
             if self.declared:
                 _add_declared(self.declared, some, vectors, answers)
             for row, (query, answer) in enumerate(zip(some, answers, strict=True)):
                 results.append(best := _best(query, answer, k, margin))
+                for suggestion in best:
+                    suggestion.uri = suggestion.uri or uris.get(suggestion.tag)
                 if explain:
                     self._explain(query, None if vectors is None else vectors[row], best)
         return results
@@ -100,24 +105,17 @@ class Stages:
 
 def _add_meaning(
     meaning: Meaning,
-    model: TagModel,
+    known: Mapping[str, str],
     queries: Sequence[Query],
     vectors: np.ndarray,
     answers: list[Answer],
 ) -> None:
+    """`known` has the model's tags by their folded form."""
     before = [{tag: s.score for tag, s in answer.items() if not s.new} for answer in answers]
-    tags, uris = model.tags, model.uris
-    numbers = {fold_tag(tag): number for number, tag in enumerate(tags)}
-    for answer, scores in zip(
-        answers, rescore(meaning.index, queries, vectors, before), strict=True
-    ):
-        for tag, score in scores.items():
-            if tag in answer:
-                answer[tag].score = score
-            elif (number := numbers.get(tag)) is not None:
-                answer[tag] = Suggestion(
-                    tags[number], score, "no", uri=uris[number] if uris else None
-                )
+    rescored = rescore(meaning.index, queries, vectors, before)
+    for answer, scores in zip(answers, rescored, strict=True):
+        for tag in filter(known.__contains__, scores):
+            _set_score(answer, known[tag], scores[tag])
 
 
 def _add_declared(
@@ -129,13 +127,17 @@ def _add_declared(
     has_words = np.bincount(reading.tokens.document, minlength=len(queries)) > 0
     names = (name for topic in model.topics for name in (topic.tag, *topic.variants))
     forms = {form for name in names for form in _forms(name, model.language)}
-    table = declared.scores(reading, vectors, before).tolist()
-    for answer, scores, readable in zip(answers, table, has_words, strict=True):
+    table = declared.scores(reading, vectors, before)
+    for answer, scores in compress(zip(answers, table.tolist(), strict=True), has_words):
         for tag, suggestion in list(answer.items()):
             if suggestion.new and not forms.isdisjoint(_forms(tag, model.language)):
                 del answer[tag]
-        for topic, score in zip(model.topics, scores if readable else (), strict=False):
-            answer.setdefault(fold_tag(topic.tag), Suggestion(topic.tag, 0, "no")).score = score
+        for topic, score in zip(model.topics, scores, strict=True):
+            _set_score(answer, topic.tag, score)
+
+
+def _set_score(answer: Answer, tag: str, score: float) -> None:
+    answer.setdefault(fold_tag(tag), Suggestion(tag, score, "no")).score = score
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,17 +1,64 @@
-"""The last touches to a Tagger's answers."""
+"""The way from queries to answers: the model, the stages after it, and the store's rules."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import UNSET
 
 from graffiti_ray.models.answering import worth_showing
-from graffiti_ray.models.suggestion import SimilarDocument, Suggestion
+from graffiti_ray.models.suggestion import Query, SimilarDocument, Suggestion
+from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.models.verdicts import MOST_SHOWN
+from graffiti_ray.operations.bulk_tagging import BulkTagging
+from graffiti_ray.operations.store_rules import StoreRules
+
+if TYPE_CHECKING:
+    from graffiti_ray.models.stages import Stages
+
+CANDIDATES = 30  # of the blend's, for meaning and declared tags to score again
+SPARE = 15  # more suggestions to ask for where the store's rules may take some away
 
 Describe = Callable[[int], tuple[str, str] | None]  # from a key's hash to an address and a title
 
 
-def cut(suggestions: list[Suggestion], k: int | None) -> list[Suggestion]:
+class Options(NamedTuple):
+    k: int | None
+    model: str | None
+    known_only: bool
+    explain: bool
+
+
+def find_answers(
+    bulk: BulkTagging,
+    model: TagModel,
+    stages: "Stages | None",
+    rules: StoreRules | None,
+    queries: list[Query],
+    options: Options,
+) -> tuple[list[list[Suggestion]], bool]:
+    """Also tells whether a private tag was kept off a public document."""
+    queries = rules.completed(queries) if rules else queries
+    ruled = rules if rules and any(map(rules.may_change, queries)) else None
+    depth = (options.k or MOST_SHOWN) + SPARE if ruled else options.k
+    answers = bulk.suggest_batch(
+        model,
+        queries,
+        k=max(depth or 0, CANDIDATES) if stages else depth,
+        model=options.model,
+        known_only=options.known_only or bool(stages and not stages.allows_new_tags(model)),
+        explain=options.explain,
+    )
+    if stages:
+        answers = stages.refined(model, queries, answers, depth or MOST_SHOWN, options.explain)
+    withheld = ruled is not None and any(map(ruled.withholds, queries, answers))
+    if ruled:
+        answers = list(map(ruled.applied, queries, answers))
+    if ruled or stages:
+        answers = [_cut(answer, options.k) for answer in answers]
+    return answers, withheld
+
+
+def _cut(suggestions: list[Suggestion], k: int | None) -> list[Suggestion]:
     return suggestions[: k or worth_showing([each.score for each in suggestions[:MOST_SHOWN]])]
 
 

@@ -67,8 +67,8 @@ class StoreStages:
             if record.id in self._changed or self.learner.baseline.differs(record)
         ]
         if self._meaning and records:
-            tagged = [each for each in records if each.state == "live" and book.topics(each)]
-            examples = [_example(view, record, book) for record in tagged[-_MOST_ENCODED:]]
+            decided = [each for each in records if _teaches(each, book)][-_MOST_ENCODED:]
+            examples = [_example(view, record, book) for record in decided]
             encode = self._encode(self._meaning)
             self._meaning = self._meaning.learnt(examples, _keys(records), encode)
             self._changed.update(record.id for record in records)
@@ -131,6 +131,11 @@ def _fits(kept: _Kept | None, inputs: str, change_count: int) -> _Kept | None:
 
 def _changed(view: View, change_count: int) -> list[Record]:
     return list(filter(None, map(view.record, view.changed_since(change_count))))
+
+
+def _teaches(record: Record, book: TagBook) -> bool:
+    example = record_example(record, book)
+    return record.state == "live" and bool(example.tags or example.rejected)
 
 
 def _keys(records: Sequence[Record]) -> list[str]:

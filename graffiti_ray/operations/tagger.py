@@ -13,8 +13,7 @@ from graffiti_ray.identity import digest, document_key
 from graffiti_ray.models.stage_files import STAGE_FILES, has_stages
 from graffiti_ray.models.suggestion import MODEL_NAMES, Example, Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.models.verdicts import MOST_SHOWN
-from graffiti_ray.operations.answers import cut, name_similar
+from graffiti_ray.operations.answers import Options, find_answers, name_similar
 from graffiti_ray.operations.bulk_tagging import BulkTagging
 from graffiti_ray.operations.store_model import StoreModel
 from graffiti_ray.operations.store_rules import StoreRules
@@ -25,9 +24,6 @@ from graffiti_ray.urls import redacted
 
 if TYPE_CHECKING:
     from graffiti_ray.models.stages import Stages
-
-CANDIDATES = 30  # of the blend's, for meaning and declared tags to score again
-SPARE = 15  # more suggestions to ask for where the store's rules may take some away
 
 
 class Tagger:
@@ -212,25 +208,10 @@ class Tagger:
         source, rules = self._source, None
         if isinstance(source, StoreModel):
             source, rules = source.current()
-            queries = rules.completed(queries)
-        ruled = rules if rules and any(map(rules.may_change, queries)) else None
         stages = self._stages if model in (None, MODEL_NAMES[0]) else None
-        depth = (k or MOST_SHOWN) + SPARE if ruled else k
-        answers = self._bulk.suggest_batch(
-            source,
-            queries,
-            k=max(depth or 0, CANDIDATES) if stages else depth,
-            model=model,
-            known_only=known_only or bool(stages and not stages.allows_new_tags(source)),
-            explain=explain,
-        )
-        if stages:
-            answers = stages.refined(source, queries, answers, depth or MOST_SHOWN, explain)
-        if ruled:
-            self.withheld = self.withheld or any(map(ruled.withholds, queries, answers))
-            answers = list(map(ruled.applied, queries, answers))
-        if ruled or stages:
-            answers = [cut(answer, k) for answer in answers]
+        options = Options(k, model, known_only, explain)
+        answers, withheld = find_answers(self._bulk, source, stages, rules, queries, options)
+        self.withheld |= withheld
         if explain:
             name_similar(answers, lambda key: self._described.get(key) or _ask(rules, key))
         return answers

@@ -3,11 +3,10 @@
 from typing import Literal
 
 from graffiti_ray.errors import GraffitiError
-from graffiti_ray.settings.system import SystemSettings
 from graffiti_ray.store.baseline import Baseline
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.published import Published, model_fingerprint, read_published
+from graffiti_ray.store.published import read_published
 
 LEAST_CHANGES = 20
 MOST_CHANGES = 3000  # a model learns no more on top of its training
@@ -94,41 +93,3 @@ class TrainingSchedule:
     def note_training(self, started: float, ended: float, *, failed: bool) -> None:
         rest = REST_FACTOR * (ended - started)
         self._due_since, self._rested_at = ended, ended + (max(rest, 60) if failed else rest)
-
-
-def store_state(store: Store) -> tuple[str, int, Published | None]:
-    """The fingerprint, the count of changes and the model that a RetrainPolicy goes by."""
-    with store.documents.reading() as view:
-        fingerprint = model_fingerprint(store, view.fingerprint())
-        changes = view.value("changes", int, 0)
-    return fingerprint, changes, read_published(store)
-
-
-class RetrainPolicy:
-    def __init__(self, now: float) -> None:
-        self._fingerprint = ""
-        self._changed_at = self._rested_at = now
-
-    def is_due(
-        self,
-        now: float,
-        fingerprint: str,
-        changes: int,
-        published: Published | None,
-        settings: SystemSettings,
-    ) -> bool:
-        """`fingerprint` is the one that a model trained now would have."""
-        if fingerprint != self._fingerprint:
-            self._fingerprint, self._changed_at = fingerprint, now
-        current = published is not None and published.fingerprint == fingerprint
-        if not settings.auto_train or not changes or current or now < self._rested_at:
-            return False
-        if now - self._changed_at >= settings.retrain_quiet_s:
-            return True
-        changed = changes - published.changes if published else changes
-        enough = max(100, settings.retrain_share * published.documents if published else 0)
-        return changed >= enough and now - self._rested_at >= settings.retrain_quiet_s / 2
-
-    def note_training(self, started: float, ended: float, *, failed: bool) -> None:
-        rest = REST_FACTOR * (ended - started)
-        self._rested_at = ended + (max(rest, 60) if failed else rest)

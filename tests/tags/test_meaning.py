@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -31,6 +32,7 @@ ROWS = [
     for tag, titles in TITLES.items()
     for n, title in enumerate(titles.split(";"), len(tag) * 10 + ord(tag[0]) * 100)
 ]
+DISHES = list(product(["boil", "fry", "bake", "roast"], ["rice", "eggs", "fish", "leeks", "pork"]))
 PUPPY = "My puppy keeps barking"  # no word of it is in any title
 
 
@@ -70,6 +72,21 @@ def test_meaning_finds_what_shares_no_word_and_travels_with_the_model(tmp_path):
 def test_a_language_that_the_encoder_lacks_is_scored_as_without(text):
     without, with_it = (Tagger.fit(ROWS, meaning=meaning) for meaning in (False, True))
     assert with_it.suggest(text, k=5) == without.suggest(text, k=5)
+
+
+def test_one_tag_on_every_document_is_no_yes_for_an_unrelated_text():
+    cooking = [{"title": f"How to {verb} {food}", "tags": ["food"]} for verb, food in DISHES]
+    tagger = Tagger.fit(cooking, meaning=True)
+    assert score(tagger, "Parliament debates the budget", "food") < 0.65
+    assert score(tagger, "How to boil lentils", "food") > 0.65
+
+
+def test_three_rejections_still_halve_a_score():
+    tagger = Tagger.fit(ROWS, meaning=True)
+    before = score(tagger, "How to train a neural network", "pets")
+    for kind in ("deep", "small", "convolutional"):
+        tagger.learn("", title=f"How to train a {kind} neural network", rejected=["pets"])
+    assert score(tagger, "How to train a neural network", "pets") <= before / 2
 
 
 def test_a_text_has_one_vector_whatever_is_encoded_with_it():

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, distinct, find, group, spread
+from graffiti_ray.arrays import Rows, distinct, spread
 from graffiti_ray.models.names import ALIAS, VERBATIM, Mentions, Names, index_names, name_words
 from graffiti_ray.models.topic import Topic
 from graffiti_ray.text.filler import FILLER, NOISE
 from graffiti_ray.text.language import Language
-from graffiti_ray.text.lexicon import CAPITAL, build_lexicon, stem_words
+from graffiti_ray.text.lexicon import CAPITAL, stem_words
 from graffiti_ray.text.spans import find_spans
 from graffiti_ray.text.tokens import TEXT, TITLE, URL, Tokens
 
-NAMING_FEATURES = 5
+NAMING_FEATURES = 3
 _MOST_DESCRIBING = 40  # words of one description
 _DESCRIBING = 0.9  # what such a word counts for beside the name, in a description of a few
 _COMMON_SHARE = 0.3  # of the documents: a word in so many describes nothing
@@ -25,8 +25,6 @@ class Cues(Struct):
     topics: int
     naming: Rows  # cues by topics: how far the cue stands for the topic's name
     parts: Rows  # cues by topics: the cue's share of a name of several words
-    beginnings: np.ndarray  # sorted hashes of the first letters of the names' words
-    begun: Rows  # beginnings by topics, with shares as in `parts`
     name_sizes: np.ndarray  # each topic's words
 
     @classmethod
@@ -54,15 +52,7 @@ class Cues(Struct):
             rarity = -np.log(shares[words] + 0.003)
             parts[words, topic] = rarity / rarity.sum()
         sizes = np.array([len(name_words(topic.tag)) for topic in topics])
-        # They link what a stemmer does not: "safe" and "safety", or a compound and its first part.
-        beginnings, rows = group(
-            build_lexicon([cue.split()[0] for cue in cues], language).pieces[:, 0]
-        )
-        begun = np.zeros((len(beginnings), len(topics)), np.float32)
-        np.add.at(begun, rows, parts)
-        begun[beginnings == 0] = 0
-        tables = _sparse(naming), _sparse(parts), beginnings, _sparse(begun)
-        return cls(names, len(topics), *tables, sizes)
+        return cls(names, len(topics), _sparse(naming), _sparse(parts), sizes)
 
     def features(self, tokens: Tokens) -> np.ndarray:
         """(documents, topics, features). The first few say how far the topic is named at all."""
@@ -78,16 +68,10 @@ class Cues(Struct):
         lengths = np.bincount(tokens.document * 3 + tokens.field, minlength=3 * tokens.documents)
         text_words = lengths[TEXT::3, None]
         in_text = by_name.total(text)
-        starts, rows = find(self.beginnings, tokens.lexicon.pieces[tokens.word, 0])
-        by_start = _Tally(
-            self, self.begun, Mentions(starts, starts * 0 + 1, rows, rows * 0), tokens
-        )
         features = [
             by_name.best(strength),
             by_part.covered(field != TEXT),
             by_part.covered(field == TEXT),
-            by_start.covered(tokens.field[starts] != TEXT),
-            by_start.covered(tokens.field[starts] == TEXT),
             by_name.best(title),
             by_name.best((field == URL) * strength),
             by_name.best(text),

@@ -13,9 +13,7 @@ from graffiti_ray.models.declared.word_index import WordIndex
 from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggestion import Example, Query
 
-_EVEN_AT_USES = (
-    25  # with so many documents, the blend's score for a tag counts as much as the guess
-)
+_EVEN_AT_USES = 3  # documents with a tag, at which the blend counts as much as the guess
 _NO_SAY, _FULL_SAY = 0.06, 0.25  # the similarities between which a decision comes to count in full
 _NAME_WEIGHT = 0.4
 _TRUST = 2.0  # in a guess, against the square of the rejections' say
@@ -37,7 +35,7 @@ class Decisions(Struct, dict=True):
                 verdicts[row, [numbers[tag] for tag in map(fold_tag, tags) if tag in numbers]] = (
                     verdict
                 )
-        rows = verdicts.any(axis=1).nonzero()[0]
+        rows = np.flatnonzero(verdicts.any(axis=1)).tolist()
         decided = [examples[row] for row in rows]
         terms = model.read([Query(each.text, each.title, each.url) for each in decided]).terms
         return cls(key_hashes(each.key for each in decided), _context(model, terms), verdicts[rows])

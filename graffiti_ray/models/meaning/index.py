@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, find, offsets_of
+from graffiti_ray.arrays import Rows, find
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.meaning.encoder import Encode, passage
 from graffiti_ray.models.meaning.vectors import lengths_of, trust_in
@@ -24,6 +24,7 @@ class Encoded(Struct):
     days: np.ndarray  # NaN where there is no date
     vectors: np.ndarray
     tags: list[Sequence[str]]
+    rejected: list[Sequence[str]]
 
     @classmethod
     def of(cls, examples: Sequence[Example], encode: Encode) -> "Encoded":
@@ -31,7 +32,14 @@ class Encoded(Struct):
         keys, tags = key_hashes(e.key for e in examples), [example.tags for example in examples]
         dates = np.array([(example.date or "NaT")[:10] for example in examples], "datetime64[D]")
         days = np.where(np.isnat(dates), np.nan, dates.astype(np.int64)).astype(np.float32)
-        return cls(keys, key_hashes(passages), days, encode(passages, False), tags)
+        return cls(
+            keys,
+            key_hashes(passages),
+            days,
+            encode(passages, False),
+            tags,
+            [e.rejected for e in examples],
+        )
 
 
 class MeaningIndex(Struct, dict=True):
@@ -42,6 +50,7 @@ class MeaningIndex(Struct, dict=True):
     days: np.ndarray
     vectors: np.ndarray
     labels: Rows
+    rejections: Rows
     tags: list[str]  # folded
     names: np.ndarray  # each tag's vector
 
@@ -49,20 +58,30 @@ class MeaningIndex(Struct, dict=True):
     def of(cls, documents: Encoded, unused: Iterable[str], encode: Encode) -> "MeaningIndex":
         """`unused` are tags that no document need have."""
         tags, none = sorted(set(map(fold_tag, unused))), np.zeros(0, np.uint64)
-        labels = Rows(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, bool))
+        labels = Rows.of_sets([])
         empty = cls(
-            none, none, documents.days[:0], documents.vectors[:0], labels, tags, encode(tags, True)
+            none,
+            none,
+            documents.days[:0],
+            documents.vectors[:0],
+            labels,
+            labels,
+            tags,
+            encode(tags, True),
         )
         return empty.updated(documents, none, encode)
 
     def updated(self, documents: Encoded, gone: np.ndarray, encode: Encode) -> "MeaningIndex":
         """With these documents, in place of any with their keys, and without the `gone` keys."""
-        folded = [set(map(fold_tag, tags)) for tags in documents.tags]
-        new_tags = sorted(set().union(*folded) - self.numbers.keys())
+        named = {fold_tag(tag) for tags in (*documents.tags, *documents.rejected) for tag in tags}
+        new_tags = sorted(named - self.numbers.keys())
         number = self.numbers | {tag: len(self.tags) + n for n, tag in enumerate(new_tags)}
-        columns = np.array([number[tag] for tags in folded for tag in sorted(tags)], np.int32)
-        offsets = offsets_of(np.array([*map(len, folded)], np.int64))
-        labels = Rows.stack([self.labels, Rows(offsets, columns, np.ones(len(columns), bool))])
+
+        def extended(held: Rows, more: list[Sequence[str]]) -> Rows:
+            return Rows.stack(
+                [held, Rows.of_sets([{number[fold_tag(t)] for t in m} for m in more])]
+            )
+
         keys = np.concatenate([self.keys, documents.keys])
         stale = np.isin(self.keys, np.concatenate([gone, documents.keys]))
         rows = np.append(~stale, np.ones(len(documents.keys), bool)).nonzero()[0]
@@ -72,7 +91,8 @@ class MeaningIndex(Struct, dict=True):
             np.concatenate([self.passages, documents.passages])[rows],
             np.concatenate([self.days, documents.days])[rows],
             np.concatenate([self.vectors, documents.vectors])[rows],
-            labels.select(rows),
+            extended(self.labels, documents.tags).select(rows),
+            extended(self.rejections, documents.rejected).select(rows),
             self.tags + new_tags,
             np.concatenate([self.names, encode(new_tags, True)]),
         )
@@ -98,6 +118,11 @@ class MeaningIndex(Struct, dict=True):
         days = np.nan_to_num(self.days[rows], nan=np.inf)
         ages = 1 - np.sort(days).searchsorted(days, "right") / max(len(days), 1)
         return Tagged(self.keys[rows], ages, floats, lengths_of(vectors), labels, holders, trust)
+
+    @cached_property
+    def rejected(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each rejection, the document's vector and the tag."""
+        return self.vectors[self.rejections.owners()], self.rejections.columns
 
     @cached_property
     def _by_passage(self) -> np.ndarray:

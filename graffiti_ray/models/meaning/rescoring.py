@@ -17,6 +17,8 @@ _PENALTY = 0.5
 _LASTING, _FADING_AGE = 0.7, 0.2  # the share of a similarity that no time takes, and its scale
 _MORE_BY_RIDGE, _MORE_BY_NAME = 8, 5  # candidates beyond the blend's
 _UNLISTED = 0.004  # the blend's probability for those, at most
+_UNRELATED, _RELATED = 0.1, 0.25  # cosines
+_NO_SAY, _FULL_SAY = 0.3, 0.7  # those of a document that a tag was rejected on
 _SHARPNESS = np.array([[8.0], [24.0]])  # of the neighbours' votes
 
 Scores = Mapping[str, float]  # by folded tag
@@ -28,6 +30,7 @@ class Candidates(Struct):
     tags: list[str]
     logits: np.ndarray  # the blend's
     features: np.ndarray  # (tags, features)
+    nearness: np.ndarray  # the cosine with each tag's name or nearest document
 
 
 def rescore(
@@ -35,13 +38,25 @@ def rescore(
 ) -> list[Scores]:
     """New scores for some of each document's tags, and for a few more."""
     rescored: list[Scores] = []
-    for each in find_candidates(index, queries, vectors, scores):
+    for each, vector in zip(find_candidates(index, queries, vectors, scores), vectors, strict=True):
         if each is None:
             rescored.append({})
         else:
-            logits = each.logits + index.tagged.trust * shipped("meaning").logits(each.features)
+            change = index.tagged.trust * shipped("meaning").logits(each.features)
+            # The nearest documents of an unrelated text still have tags, which say nothing of it.
+            evidence = ((each.nearness - _UNRELATED) / (_RELATED - _UNRELATED)).clip(0, 1)
+            evidence *= 1 - _rejectedness(index, vector, each.tags)
+            logits = each.logits + np.minimum(change, change * evidence)
             rescored.append(dict(zip(each.tags, probability(logits).tolist(), strict=True)))
     return rescored
+
+
+def _rejectedness(index: MeaningIndex, vector: np.ndarray, tags: list[str]) -> np.ndarray:
+    """1 where similar documents were refused a tag: the blend's discount must then stand."""
+    vectors, rejected = index.rejected
+    says = ((cosines(vector[None], vectors)[0] - _NO_SAY) / (_FULL_SAY - _NO_SAY)).clip(0, 1)
+    totals = np.bincount(rejected, says, len(index.tags))
+    return totals[[index.numbers[tag] for tag in tags]].clip(0, 1)
 
 
 def find_candidates(
@@ -126,7 +141,8 @@ def _candidates(
         np.log(np.clip(len(similarities), 10, 3000)),
         np.log1p(min(len(query.text), 5000)),
     ]
-    return Candidates(names, logits, np.column_stack(np.broadcast_arrays(*features)))
+    table = np.column_stack(np.broadcast_arrays(*features))
+    return Candidates(names, logits, table, np.maximum(best, by_name))
 
 
 def _ridge_weights(tagged: Tagged, nearest: np.ndarray, near: np.ndarray, now: float) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -62,11 +63,13 @@ class Meaning(Struct, frozen=True):
             found, known = self.index.look_up(texts)
             vectors[found], missing[found] = known, False
         if missing.any():
-            rest = [texts[row] for row in missing.nonzero()[0]]
+            rest = list(compress(texts, missing))
             vectors[missing] = encoder_of(self.files).encode(rest, names)
         return vectors
 
 
 def most_telling(examples: Iterable[Example]) -> list[Example]:
     """As many as an index holds: the tagged before the others, and the newest of each."""
-    return nlargest(MOST_DOCUMENTS, examples, lambda e: (bool(e.tags), e.date or "", e.key))
+    return nlargest(
+        MOST_DOCUMENTS, examples, lambda e: (bool(e.tags or e.rejected), e.date or "", e.key)
+    )
