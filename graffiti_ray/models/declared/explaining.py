@@ -34,7 +34,7 @@ def explain_topics(
         named = model.cues.naming.columns[cues] == topic
         phrases = [words[a : a + n] for a, n in zip(starts[named], sizes[named], strict=True)]
         weights = model.ridge.weights[:, topic] * (np.arange(len(model.members)) != reading.own[0])
-        shares = values[at] * model.sample.term_weights(terms[at], weights)
+        shares = values[at] * model.sample.term_sums(terms[at], weights)
         shares[shares < _LEAST_SHARE * shares.max(initial=0)] = 0
         shared = [[words[content[first[place]]]] for place in places[largest(shares, _TERMS)]]
         yield Explanation(distinct_terms(phrases + shared), find_mentions(phrases, query), [])

@@ -10,11 +10,11 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find
+from graffiti_ray.models.blend.postings import STEPS, Postings
 from graffiti_ray.models.blend.vectors import Frequencies, count_terms
 from graffiti_ray.models.declared.cues import NAMING_FEATURES, Cues, describing_words
 from graffiti_ray.models.declared.kernel_ridge import KernelRidge
 from graffiti_ray.models.declared.semantic import Semantic
-from graffiti_ray.models.declared.word_index import WordIndex
 from graffiti_ray.models.names import name_words
 from graffiti_ray.models.perceptron import logit, probability, shipped
 from graffiti_ray.models.pieces import key_hashes
@@ -44,9 +44,9 @@ class DeclaredModel(Struct):
     language: Language
     cues: Cues
     frequencies: Frequencies
-    names: WordIndex  # of the topics' names and descriptions
+    names: Postings  # of the topics' names and descriptions
     members: np.ndarray  # hashes of the sample's texts, sorted like its rows
-    sample: WordIndex
+    sample: Postings
     ridge: KernelRidge  # to the topics' first guesses, and then to the encoder's if there is one
     named_shares: np.ndarray  # of the sample, for each topic
     semantic: Semantic | None = None
@@ -67,7 +67,7 @@ class DeclaredModel(Struct):
         spelt, _ = read_documents(described, language)
         name_counts = count_terms(spelt.tokens())
         frequencies = Frequencies.of([counts, name_counts])
-        index, mentions = WordIndex.of(frequencies.weigh(counts)), cues.features(tokens)
+        index, mentions = Postings.of(frequencies.weigh(counts)), cues.features(tokens)
         guesses = first_guesses(mentions)
         semantic, targets = None, guesses
         if vectors is not None and name_vectors is not None:
@@ -78,10 +78,10 @@ class DeclaredModel(Struct):
             language,
             cues,
             frequencies,
-            WordIndex.of(frequencies.weigh(name_counts)),
+            Postings.of(frequencies.weigh(name_counts)),
             members,
             index,
-            KernelRidge.fit(index.gram(), targets, _PENALTY),
+            KernelRidge.fit(_gram(index), targets, _PENALTY),
             (mentions[:, :, 0].sum(axis=0) + 0.5) / (len(rows) + 10),
             semantic,
         )
@@ -136,6 +136,12 @@ def first_guesses(mentions: np.ndarray) -> np.ndarray:
     """From the cues alone, and 0 where there is none."""
     cued = mentions[:, :, :NAMING_FEATURES].max(axis=2, initial=0).clip(max=1)
     return (probability(shipped("mentions").logits(mentions)) * cued).astype(np.float32)
+
+
+def _gram(index: Postings) -> np.ndarray:
+    """The documents' similarities to each other."""
+    by_term = index.by_term.to_scipy(index.documents).astype(np.float32) / np.float32(STEPS)
+    return (by_term.T.tocsr() @ by_term).toarray()
 
 
 def _words(query: Query) -> list[str]:

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows
 from graffiti_ray.document import fold_tag
+from graffiti_ray.models.blend.postings import Postings
 from graffiti_ray.models.declared.model import DeclaredModel, Reading
-from graffiti_ray.models.declared.word_index import WordIndex
 from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggestion import Example, Query
 
@@ -59,8 +59,8 @@ class Decisions(Struct, dict=True):
         return trust / (trust + (says @ (self.verdicts < 0)) ** 2)
 
     @cached_property
-    def _index(self) -> WordIndex:
-        return WordIndex.of(self.terms)
+    def _index(self) -> Postings:
+        return Postings.of(self.terms)
 
 
 def _context(model: DeclaredModel, terms: Rows) -> Rows:
