@@ -6,12 +6,12 @@ from urllib.parse import unquote
 HIDDEN = "***"
 LOGIN = re.compile(r"^(\s*[a-z][a-z0-9+.-]*://)[^/?#]*@", re.I)
 SECRET_NAME = (
-    r"(?:[\w.-]{0,40}[_.-])?(?:"
-    r"(?:access|auth|api|refresh|id|reset|session|security|private|client|app|feed|user|login)?"
-    r"(?:token|secret)|(?:api|access|auth|secret|private|feed|rl|resource|pass)key"
-    r"|(?:api|access|auth|secret|private|feed|user|license|reset|activation|subscription)[_-]key"
+    r"(?:[\w.-]{0,40}(?:[_.\[-]|%5B))?(?:"
+    r"[a-z]{0,30}(?:token|secret|password)|(?:rl|resource|pass)key"
+    r"|(?:api|app|access|auth|secret|private|feed|user|license|reset|activation|subscription)"
+    r"(?:[_-]|%5F)?key"
     r"|(?:auth|reset|login|invite|access|verification|confirmation|activation)[_-]?code"
-    r"|password|passwd|passcode|pwd|auth|jwt|otp|signature|credentials?|hmac|nonce)"
+    r"|passwd|passcode|pwd|auth|jwt|otp|signature|credentials?|hmac|nonce)(?:\]|%5D)?"
     r"|key|pass|sig|_wpnonce"
 )
 # `code` and `..._key` mostly name a product or a column, so only a long random value counts.
@@ -22,6 +22,8 @@ SECRET_PARAMETER = re.compile(
     r"[^&#\s]+",
     re.I,
 )
+# In a link that is itself a parameter, as after `?next=`.
+ENCODED_SECRET = re.compile(rf"(%(?:3F|26)(?:{SECRET_NAME})%3D)[^&#\s]+", re.I)
 SECRET_IN_PATH = re.compile(
     r"(/(?:feeds/(?=[0-9a-f]{40}/)|secret:"  # linkding's and Pinboard's private feeds
     r"|hooks\.slack\.com/services/\w+/\w+/|api/webhooks/\d+/|api\.telegram\.org/bot"
@@ -34,17 +36,22 @@ SECRET_IN_PATH = re.compile(
 )
 PARTS = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#]*)\??([^#]*)")
 # These act as they stand.
-ENDS_SOMETHING = re.compile(r"(log|sign)[_-]?(out|off)|unsub(scribe)?|opt[_-]?out", re.I)
+ENDS_SOMETHING = re.compile(
+    r"(user[_-]?)?(log|sign)[_-]?(out|off)|unsub(scribe)?|opt[_-]?out", re.I
+)
 # These act when they are told on what.
 CHANGES_SOMETHING = re.compile(
     r"(delete|remove|destroy|trash|cancel|confirm|verify|activate|deactivate|approve|revoke|reset"
     r"|subscribe|vote|upvote|downvote|accept|decline)"
-    r"([_-]?(account|email|password|post|user|item|order|comment|subscription|invite))?"
+    r"([_-]?(account|email|password|post|user|item|order|comment|subscription|invite|file|record"
+    r"|entry|message|page|task|product|booking|all))?"
     r"|password[_-]?reset|add[_-]to[_-]cart",
     re.I,
 )
 COMMAND_PARAMETERS = ("action", "act", "do", "cmd", "op", "mode", "task")
-READING_PARAMETER = re.compile(r"utm_\w+|view|lang|hl|locale|ref|source|page|tabs?|v|version", re.I)
+READING_PARAMETER = re.compile(
+    r"utm_\w+|\w+clid|view|lang|hl|locale|ref|source|page|tabs?|v|version|highlight|retiredlocale"
+)
 # Below these, `logout` is what a page is about.
 REFERENCE_FOLDER = re.compile(
     r"wiki|docs?|documentation|reference|manual|man\d?|help|guides?|tutorials?|blog|posts|articles?"
@@ -62,6 +69,7 @@ def has_secret(url: str | None) -> bool:
     return bool(
         ("@" in url and LOGIN.match(url))
         or ("=" in url and SECRET_PARAMETER.search(url))
+        or ("%" in url and ENCODED_SECRET.search(url))
         or SECRET_IN_PATH.search(url)
     )
 
@@ -79,7 +87,7 @@ def redacted(url: str) -> str:
     """Fit to print: `https://me:pw@a.test/?token=x` is `https://***@a.test/?token=***`."""
     if not has_secret(url):
         return url
-    for secret in (SECRET_PARAMETER, SECRET_IN_PATH):
+    for secret in (SECRET_PARAMETER, ENCODED_SECRET, SECRET_IN_PATH):
         url = secret.sub(rf"\1{HIDDEN}", url)
     return LOGIN.sub(rf"\1{HIDDEN}@", url)
 

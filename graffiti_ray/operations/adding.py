@@ -1,7 +1,7 @@
 """Storing what sources hold."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, nullcontext
 
 from msgspec import Struct, field
@@ -70,7 +70,7 @@ def add(
             system.drain(progress, fetch=fetch)
     added.ids, added.skipped = list(dict.fromkeys(added.ids)), sources.skipped
     if sources.fetch:
-        added.fetches = _count_fetches(store, sources, added.ids)
+        added.fetches = _count_fetches(store, sources, adding.linked)
     return added
 
 
@@ -84,6 +84,7 @@ def preview(sources: Sources) -> list[Document]:
 class _Adding:
     def __init__(self, store: Store, sources: Sources, system: System, progress: Progress) -> None:
         self.added = Added()
+        self.linked: dict[int, None] = {}  # the IDs of those whose page was or may be fetched
         self.warm_up_above: int | None = None
         self._store, self._documents = store, store.documents
         self._sources, self._system, self._progress = sources, system, progress
@@ -131,6 +132,9 @@ class _Adding:
             position += len(batch)
             self.added.outcomes.update(outcome for _, outcome in results)
             self.added.ids += (record.id for record, _ in results)
+            for (record, _), document in zip(results, batch, strict=True):
+                if record.fetch or (record.url and not document.page):
+                    self.linked[record.id] = None
             self._warm_up(self.new_texts())
 
     def _warm_up(self, new_texts: int) -> None:
@@ -138,7 +142,7 @@ class _Adding:
             self._system.warm_up()
 
 
-def _count_fetches(store: Store, sources: Sources, ids: list[int]) -> Counter[str]:
+def _count_fetches(store: Store, sources: Sources, ids: Iterable[int]) -> Counter[str]:
     statuses: Counter[str] = Counter()
     with store.documents.reading() as view:
         for record in map(view.record, ids):

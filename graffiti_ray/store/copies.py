@@ -15,6 +15,7 @@ from graffiti_ray.store.similarity import ALIKE, MOST_CANDIDATES, NEARLY_THE_SAM
 
 Folders = tuple[str, str]  # the original's and the copy's
 SURE_VOTES = 12  # so many equal files are copies, whatever else their folders hold
+SURE_DATED_VOTES = 3  # the same for posts that also have one date or one URL
 SHORTEST_TELLING_TEXT = 60  # characters
 
 
@@ -64,6 +65,8 @@ class Candidates:
         if copy.title:
             yield copy.title, name
             yield copy.title
+        else:
+            yield "untitled", name
         if copy.owner is not None:
             yield copy.owner
         if copy.url:
@@ -84,6 +87,7 @@ class CopyFinder:
         for copy in known:
             self._families[copy] = by_owner[copy.owner]
             by_owner[copy.owner].append(copy)
+        self._dated_votes: Counter[Folders] = Counter()
         self._votes: Counter[Folders] = Counter(
             mirrored_folders(*pair)
             for family in by_owner.values()
@@ -93,6 +97,8 @@ class CopyFinder:
     def find(self) -> dict[Copy, Copy]:
         equals = list(self._equal_pairs())
         self._votes.update(folders for folders, _ in {(f, new) for _, new, f in equals})
+        dated = {(f, new.text_digest) for old, new, f in equals if _are_one_dated_post(old, new)}
+        self._dated_votes.update(folders for folders, _ in dated)
         mirrors = [folders for folders, _ in self._votes.most_common() if self._agree(folders)]
         ranks = {folders: rank for rank, folders in enumerate(mirrors)}
         agreed = [pair for pair in equals if pair[2] in ranks]
@@ -124,7 +130,8 @@ class CopyFinder:
         # Within one blog, a single duplicate is the start of a new post.
         if votes < 2 and any(all(is_inside(f, top) for f in folders) for top in self._folders):
             return False
-        return votes >= SURE_VOTES or self._mostly_agree(folders)
+        is_sure = votes >= SURE_VOTES or self._dated_votes[folders] >= SURE_DATED_VOTES
+        return is_sure or self._mostly_agree(folders)
 
     def _mostly_agree(self, folders: Folders) -> bool:
         fewer, more = sorted(len(self._span(folder)) for folder in folders)
@@ -178,6 +185,11 @@ class CopyFinder:
         self.originals[new] = old
         family += fellows
         self._families.update(dict.fromkeys(family, family))
+
+
+def _are_one_dated_post(old: Copy, new: Copy) -> bool:
+    is_same = (old.text_digest, old.title) == (new.text_digest, new.title)
+    return is_same and bool((old.date and new.date) or (old.url and new.url))
 
 
 def _differ(one: str | None, other: str | None) -> bool:

@@ -121,8 +121,8 @@ class Edit(View):
             record.text_digest = text_digest
             self.put("texts", pack_id(record.id), self._compress(msgpack.encode(text)))
 
-    def save(self, record: Record, *, retokenize: bool = False) -> None:
-        record.secret = has_secret(record.url)
+    def save(self, record: Record, *, retokenize: bool = False, last_read: int = 0) -> None:
+        record.secret, record.last_read = has_secret(record.url), last_read
         id, (fingerprint, checksum) = pack_id(record.id), record.current_hashes()
         if record.state == "live":
             if retokenize or not record.fingerprint:
@@ -141,6 +141,10 @@ class Edit(View):
         self._combined ^= fingerprint ^ record.fingerprint
         record.fingerprint, record.checksum = fingerprint, checksum
         self.put("records", id, msgpack.encode(record))
+
+    def save_unchanged(self, record: Record) -> None:
+        """For one that differs only in its versions and position."""
+        self.put("records", pack_id(record.id), msgpack.encode(record))
 
     def requeue(self, ids: Iterable[int]) -> None:
         """Have these documents tokenised again, unless they have gone since."""

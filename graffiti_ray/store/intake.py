@@ -10,7 +10,7 @@ from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.labels import FEED, ONCE, bookmark_source
 from graffiti_ray.store.merging import Arrival, Intake, Outcome
 from graffiti_ray.store.posts import put_posts
-from graffiti_ray.store.records import Record
+from graffiti_ray.store.records import Record, reading_hash
 from graffiti_ray.store.source_ids import entry_record, follow_bookmark, is_feed_entry
 
 __all__ = ["Intake", "put_documents", "source_of"]
@@ -54,6 +54,13 @@ def _put(
         record = entry_record(edit, intake, document := replace(document))
     else:
         record = _record_of(edit, document)
+    replaces = intake.sound and source not in (FEED, ONCE) and intake.version > record.version
+    last_read = reading_hash(source, document) if replaces else 0
+    if replaces and last_read == record.last_read and not _may_need_page(intake, record, document):
+        record.version = record.readings[source].version = intake.version
+        record.position = position
+        edit.save_unchanged(record)
+        return record, "unchanged"
     arrival = Arrival(edit, intake, record, document, source)
     if arrival.is_outdated:
         return record, "outdated"
@@ -62,8 +69,13 @@ def _put(
     newer = source != FEED and intake.version > record.version
     arrival.merge_content(position, newer=newer and (intake.sound or not record.text_digest))
     arrival.merge_labels(sound=intake.sound)
-    outcome = arrival.save()
+    outcome = arrival.save(last_read)
     return record, "updated" if is_moved else outcome
+
+
+def _may_need_page(intake: Intake, record: Record, document: Document) -> bool:
+    is_fetched = record.fetch and record.fetch.status == "ok" and not intake.retry
+    return intake.fetch and bool(record.url) and not (document.page or is_fetched)
 
 
 def _record_of(edit: Edit, document: Document) -> Record:

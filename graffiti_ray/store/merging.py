@@ -114,12 +114,13 @@ class Arrival:
             reading.private = document.private or (reading.private and stays)
             reading.gone = False
 
-    def save(self) -> Outcome:
+    def save(self, last_read: int = 0) -> Outcome:
         edit, record = self._edit, self._record
         record.state = "live"
         if self._document.page and record.fetch and record.fetch.status != "ok":
             record.fetch = None  # the page has come by another way
-        edit.save(record, retokenize=self._words != (record.title, record.url, record.text_digest))
+        has_new_words = self._words != (record.title, record.url, record.text_digest)
+        edit.save(record, retokenize=has_new_words, last_read=0 if self._listed else last_read)
         if self._has_page and not self._is_new:
             edit.delete("links", pack_id(record.id))
         elif self._intake.fetch and not self._has_page and not is_path_key(self._source):

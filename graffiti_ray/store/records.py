@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field, msgpack
 
-from graffiti_ray.document import join_text
+from graffiti_ray.document import Document, join_text
 from graffiti_ray.identity import digest, is_inside, is_path_key, path_of
 from graffiti_ray.store.labels import LEARNT, Label, Reading, decide, written_form
 from graffiti_ray.urls import has_secret, redacted
@@ -64,7 +64,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     fetch: Fetch | None = None
     text_digest: bytes = b""
     entries: dict[str, Entry] = {}  # by site
-    # These four are `Edit.save`'s to set.
+    # These five are `Edit.save`'s to set.
+    last_read: int = 0  # `reading_hash`, unless anything else has touched it since
     secret: bool = False  # its URL holds a login or a key
     fingerprint: int = field(default=0, name="stamp")  # of what training sees; 0 unless it is live
     checksum: int = 0  # of all that a user can see
@@ -131,6 +132,10 @@ class Record(Struct, omit_defaults=True, gc=False):
         fingerprint = _hash(self.key, words, self.date, self.private, taught)
         fetch = self.fetch and (self.fetch.status, self.fetch.cause)
         return fingerprint, _hash(fingerprint, labels, self.path, fetch, self.extras)
+
+
+def reading_hash(source: str, document: Document) -> int:
+    return _hash(source, document)
 
 
 def _hash(*values: object) -> int:

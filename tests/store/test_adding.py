@@ -47,3 +47,22 @@ def test_a_preview_shows_what_a_new_store_would_hold(user, tmp_path):
     sources = open_sources(list(map(str, specs)), user.store.path, SourceOptions(fetch=False))
     user.add(*specs)
     assert preview(sources) == user.documents()
+
+
+def test_an_unchanged_record_still_counts_as_read(user, tmp_path):
+    line = '{{"url": "https://a.test/{}", "title": "{}", "tags": ["{}"]}}\n'.format
+    mine, other = tmp_path / "mine.jsonl", tmp_path / "other.jsonl"
+    mine.write_text(line(1, "One", "red") + line(2, "Two", "red"))
+    user.add(mine)
+    assert user.add(mine) == {"unchanged": 2}
+
+    other.write_text(line(2, "Other", "red"))
+    user.add(other)
+    mine.write_text(mine.read_text() + line(1, "One", "blue"))
+    assert user.add(mine) == {"unchanged": 1, "updated": 1, "repeated": 1}
+    assert user.states("https://a.test/1") == {"red": "given", "blue": "given"}
+    assert user.find("https://a.test/2").title == "Two"
+
+    mine.write_text(line(1, "One", "blue"))
+    user.add(mine)
+    assert user.states("https://a.test/1") == {"red": "rejected", "blue": "given"}

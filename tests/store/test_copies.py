@@ -224,3 +224,22 @@ def test_a_lone_copy_that_is_rewritten_becomes_a_post_of_its_own(user, blog, tmp
     before = user.find(blog / "2.md")
     assert user.add(write_post(draft, "Something else", prose("else"), ["green"])) == {"added": 1}
     assert user.find(blog / "2.md") == before
+
+
+def test_a_few_dated_posts_that_were_copied_among_others_are_those_posts(user, tmp_path):
+    for folder in ("blog", "other"):
+        write_blog(tmp_path / folder, 8, seed=folder)
+        for n in range(3):
+            date = f"date: 2024-01-0{n + 1}\n"
+            write_post(tmp_path / folder / f"shared{n}.md", f"Shared {n}", prose(n), more=date)
+        user.add(tmp_path / folder)
+    assert len(user.documents()) == 8 + 8 + 3
+
+
+def test_a_copy_of_untitled_notes_is_known_although_each_was_edited(user, tmp_path):
+    for folder, ending in (("vault", ""), ("copy", " Thanks for reading.")):
+        (tmp_path / folder).mkdir()
+        for n in range(5):
+            (tmp_path / folder / f"{n}.md").write_text(f"---\ntags: [red]\n---\n{prose(n)}{ending}")
+        user.add(tmp_path / folder)
+    assert len(user.documents()) == 5
