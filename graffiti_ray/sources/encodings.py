@@ -7,6 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
+from graffiti_ray.sources.cleaning import SURROGATE
+
 CHUNK = 1 << 16
 SAMPLE_CHUNKS = 64
 MARKUP_START = re.compile(rb"\s*<[!?A-Za-z][\w-]*[\s>/]|\s*<!--")
@@ -63,10 +65,13 @@ def _telling_bytes(stream: IO[bytes]) -> bytes:
 
 
 def _is_mostly_utf8(sample: bytes) -> bool:
-    """Guessers take UTF-8 with one stray byte for Windows-1252, where few bytes form UTF-8."""
+    """By characters or by lines. Guessers take UTF-8 with a stray byte for Windows-1252."""
     text = sample.decode(errors="surrogateescape")
     broken = len(text) - len(sample.decode(errors="ignore"))
-    return 0 < len(text) - len(text.encode("ascii", "ignore")) >= 2 * broken
+    if 0 < len(text) - len(text.encode("ascii", "ignore")) >= 2 * broken:
+        return True
+    lines = [line for line in text.split("\n") if not line.isascii()]
+    return 0 < len(lines) >= 2 * sum(bool(SURROGATE.search(line)) for line in lines)
 
 
 def _declared(head: bytes) -> str | None:

@@ -81,6 +81,8 @@ def why_not_a_post(
     within = [path, *path.parents][: len(path.parts) - len(base.parts)] if settings.exclude else []
     if any(_is_excluded(place, base, settings) for place in within):
         return EXCLUDED
+    if top and sites.why_left_out(top, is_folder=True) == NOT_A_POST:  # it was named, and read
+        return _why_about_the_folder(path)
     if cause := sites.why_left_out(path.parent, is_folder=True):
         return f"is in a folder that {cause}"
     return sites.why_left_out(path) or _why_about_the_folder(path)

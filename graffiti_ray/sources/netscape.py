@@ -30,6 +30,7 @@ ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|
 LINE_BREAK = re.compile(r"<br\s*/?>|</?p>", re.I)
 ALWAYS_COMMAS = re.compile(r"time_added=|PERSONAL_TOOLBAR_FOLDER|<H1>Bookmarks Menu|ICON_URI=")
 TWO_WORDS = re.compile(r"\S +[^\s\d]")  # but not "web 2.0"
+LIST = re.compile(r"\s*<(?:p|dt)[\s>]", re.I)
 OPEN_TAG = re.compile(r"<(?:[/!a-z][^<>]*)?\Z", re.I)
 
 
@@ -121,6 +122,8 @@ def anchors(text: str, name: str) -> list[Anchor]:
         element = match[1].lower()
         if previous == "dd" and element in ("a", "/a") and "add_date" not in match[2].lower():
             continue  # a link inside a description
+        if element == "dl" and current and previous != "/a" and not LIST.match(text, match.end()):
+            continue  # named in a title or description, which some apps do not escape
         finish_previous(match.start())
         previous, start = element, match.end()
         if element == "a":
@@ -144,17 +147,17 @@ def anchors(text: str, name: str) -> list[Anchor]:
             current = None
             lists[element] += 1
     finish_previous(len(text))
-    if (
-        previous in ("a", "dt", "h3", "li")
-        or OPEN_TAG.search(text, start)
-        or _is_open(lists, found)
-    ):
-        line += text.count("\n", counted)
-        raise cut_short(f"{name}:{line}")
+    if previous in ("/body", "/html"):
+        return found
+    line += text.count("\n", counted)
+    where = f"{name}:{line}"
+    kind = "dl" if lists["dl"] or lists["dt"] else "ul"  # descriptions may hold a stray <ul>
+    ends_in_entry = previous in ("a", "dt", "h3", "li") or OPEN_TAG.search(text, start)
+    if ends_in_entry or not (found or lists[kind]):
+        raise cut_short(where)
+    if lists[kind] > lists[f"/{kind}"]:
+        raise SourceError(
+            f"{where} seems cut short, since a list is still open; get the whole file, or if it"
+            f" is whole, end it with </{kind.upper()}>."
+        )
     return found
-
-
-def _is_open(tags: Counter[str], found: list[Anchor]) -> bool:
-    """Whether a list has not ended, or none has begun. Descriptions may hold a stray <ul>."""
-    kind = "dl" if tags["dl"] or tags["dt"] else "ul"
-    return tags[kind] > tags[f"/{kind}"] or not (found or tags[kind])

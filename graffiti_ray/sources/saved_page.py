@@ -15,7 +15,8 @@ from graffiti_ray.text.junk import junk_reason
 SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(\S+)")
 END_TAG = re.compile(r"</(head|body|html)\s*>", re.I)
 HEAD = re.compile(r"<head[\s>]", re.I)
-BODY = re.compile(r"<(?:body|p|div|h1|main|article)[\s>]", re.I)
+BODY = re.compile(r"<(?:body|p|pre|div|h\d|main|article|table|[ou]l)[\s>]", re.I)
+CLEAN_END = re.compile(r"(?:</\w+>\s*|\n)\Z")
 
 
 def read(file: SourceFile) -> Iterator[Item]:
@@ -50,13 +51,15 @@ def read(file: SourceFile) -> Iterator[Item]:
 
 
 def _is_cut(html: str, text: str) -> bool:
-    """End tags are optional, but a page that closes its head closes its body too."""
+    """End tags are optional, but who closes the head does not stop in the middle of a line."""
     ends = {name.lower() for name in END_TAG.findall(html)}
     if ends & {"body", "html"}:
         return False
-    ends_in_head = HEAD.search(html) and not BODY.search(html)
-    ends_in_tag = html.rfind("<") > html.rfind(">")
-    return bool("head" in ends or ends_in_head or (ends_in_tag and not text))
+    if HEAD.search(html) and not BODY.search(html):
+        return True
+    if "head" in ends:
+        return not (text and CLEAN_END.search(html[-200:]))
+    return html.rfind("<") > html.rfind(">") and not text
 
 
 def _names_one_page(url: str) -> bool:

@@ -77,8 +77,15 @@ def _refuse_half_a_tag(row: Row, tags: list[str], earlier: set[str]) -> None:
         raise seems_cut_short(row.where, "its last list of tags is not closed")
     if not tags or not cell.endswith(last := tags[-1]) or last in earlier:
         return
-    if whole := min((tag for tag in earlier if tag.startswith(last)), default=None):
-        raise seems_cut_short(row.where, f"it ends in “{last}”, the start of “{whole}”")
+    longer = [tag for tag in earlier if tag.startswith(last)]
+    # "java" is whole beside "javascript" if the row is about Java, and not about JavaScript.
+    about = _words(" ".join(row.cells.get(key, "") for key in ("title", "description", "text")))
+    if longer and (_words(last) not in about or any(_words(tag) in about for tag in longer)):
+        raise seems_cut_short(row.where, f"it ends in “{last}”, the start of “{min(longer)}”")
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"[\w+#]+", text.casefold()), ""])
 
 
 def _conventions(file: SourceFile, layout: Layout) -> tuple[str, bool | None]:

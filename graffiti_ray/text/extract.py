@@ -7,7 +7,7 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 from w3lib.encoding import html_to_unicode
 
-from graffiti_ray.text.html_limits import refuse_costly_html
+from graffiti_ray.text.html_limits import affordable_html
 from graffiti_ray.text.tag_lists import drop_tag_lines, drop_tag_markup
 
 # Finding the main content takes time quadratic in the depth; real pages stay under 60.
@@ -19,8 +19,6 @@ _FURNITURE = (
     "#cookie-banner, #cookie-consent, .cookie-banner, div.cookie-consent, div.cookie-notice,"
     ".cc-window, .sharedaddy, .jp-relatedposts, .related-posts, figcaption"
 )
-# Parsing a menu takes time quadratic in its options, and they are no text anyway.
-_OPTION = re.compile(r"<(?i:option)(?=[\s>])")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -40,8 +38,7 @@ def parse_html(html: bytes | str, content_type: str | None = None) -> HTMLTree:
         text = decode(html, content_type)
     else:
         text = html.encode(errors="replace").decode()  # JSON can hold lone surrogates
-    refuse_costly_html(text)
-    return HTMLTree.parse(_OPTION.sub("<wbr", text))
+    return HTMLTree.parse(affordable_html(text))
 
 
 def extract_page(

@@ -18,6 +18,8 @@ _TAG = re.compile(
     r"""|(/?[A-Za-z][^\s/>]*+)((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+))"""
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
+# Parsing a menu takes time quadratic in its options, and they are no text anyway.
+_OPTION = re.compile(r"<(?i:option)(?=[\s>])")
 _NEVER_NESTS = {
     *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param"),
     *("source", "track", "wbr", "html", "head", "body", "a", "option", "optgroup", "rp", "rt"),
@@ -34,35 +36,43 @@ class HtmlTooComplexError(SourceError):
     """Its message completes a sentence about the file or page: "has HTML that…"."""
 
 
-def refuse_costly_html(html: str) -> None:
+def affordable_html(html: str) -> str:
+    """What a parser may be given. Only a page with thousands of tags is followed tag by tag."""
     if len(html) <= 2 * MAX_ATTRIBUTES:
-        return
+        return html
     tags = _TAG.findall(html)
-    _check_names(set(tags))
-    if len(tags) > MAX_DEPTH:
-        tags = [(name.lower(), attributes) for name, attributes in tags if name]
-        if sum(name[0] != "/" and name not in _NEVER_NESTS for name, _ in tags) > MAX_DEPTH:
-            _check_depth(tags)
-        _check_formatting(tags)
+    _check_names(tags)
+    if len(tags) <= MAX_DEPTH:
+        return html
+    tags = [(name.lower(), attributes) for name, attributes in tags if name]
+    if sum(name[0] != "/" and name not in _NEVER_NESTS for name, _ in tags) > MAX_DEPTH:
+        _check_depth(tags)
+    _check_formatting(tags)
+    return _OPTION.sub("<wbr", html)
 
 
 def refuse_crowded_tag(attributes: str) -> None:
     """`attributes` is all of a tag after its name."""
-    is_long = len(attributes) > 2 * MAX_ATTRIBUTES
+    is_long = len(attributes) > 2 * MAX_ATTRIBUTES and _most_attributes(attributes) > MAX_ATTRIBUTES
     if is_long and len(_ATTRIBUTE.findall(attributes)) > MAX_ATTRIBUTES:
         raise HtmlTooComplexError(f"has a tag with over {MAX_ATTRIBUTES:,} attributes")
 
 
-def _check_names(tags: set[tuple[str, str]]) -> None:
-    lists = [attributes for _, attributes in tags]
+def _check_names(tags: list[tuple[str, str]]) -> None:
+    lists = [attributes for _, attributes in tags if attributes]
     for attributes in [long for long in lists if len(long) > 2 * MAX_ATTRIBUTES]:
         refuse_crowded_tag(attributes)
     names = {name.lstrip("/") for name, _ in tags} if len(tags) > MAX_NAMES else set()
-    joined = " ".join(lists)
-    if sum(map(joined.count, " \t\n\r\f/\"'")) > 2 * MAX_NAMES:  # what can part two attributes
-        names.update(_ATTRIBUTE.findall(joined))
+    if _most_attributes(" ".join(lists)) > 2 * MAX_NAMES:
+        names.update(_ATTRIBUTE.findall(" ".join(set(lists))))
     if len(names) > MAX_NAMES:
         raise HtmlTooComplexError(f"has HTML with over {MAX_NAMES:,} names of tags and attributes")
+
+
+def _most_attributes(text: str) -> int:
+    """An upper bound, by the characters that can part two of them."""
+    encoded = text.encode(errors="replace")
+    return len(encoded) - len(encoded.translate(None, b" \t\n\r\f/\"'"))
 
 
 def _check_depth(tags: list[tuple[str, str]]) -> None:

@@ -4,17 +4,17 @@ import re
 
 from resiliparse.parse.html import ElementNode, Node
 
-_MAYBE_LISTS = "[class*=tag i], [class*=cat], .post-labels, .wp-block-post-terms, #tags"
+# Lists and links at once, since each walk over a page costs as much as judging all that it finds.
+_CANDIDATES = (
+    "[class*=tag i], [class*=cat], .post-labels, .wp-block-post-terms, #tags,"
+    'a:is([rel~=tag], [href*=tag], [href*="/categor"], [href*="/topic"], [href*="/label/"])'
+)
 _LIST_NAME = re.compile(
     r"(?:(?:post|entry|article)[-_]*)?(?:tags?|tags?[-_]*(?:list|links|cloud)|categories|labels)"
     r"|cat-links|wp-block-post-terms"
 )
 _LIKE_LIST_NAME = re.compile(r"(?:^|[-_])(?:(?:hash)?tags|(?:hash)?tag[-_]*(?:list|bar))(?:$|[-_])")
-_DECLARED_LINKS = "a[rel~=tag], a.p-category"
-_TAG_PATHS = ("/tag/", "/tags/", "/tagged/", "/category/", "/categories/", "/topic/", "/topics/")
-_LIKELY_LINKS = ", ".join(
-    f'a[href*="{part}"]' for part in (*_TAG_PATHS, "/search/label/", "?tag=", "&tag=")
-)
+_TAG_URL = re.compile(r"/(?:tags?|tagged|category|categories|topics?|search/label)/|[?&]tag=")
 _LONGEST_LIST = 1000  # characters; more is a layout's wrapper that happens to have the class
 _LONGEST_TAG = 60
 _PROSE = re.compile(r"\w\W+\w+\W+\w|[\u3040-\u9fff]{5}")  # three words
@@ -33,12 +33,12 @@ def select(root: ElementNode, selectors: str) -> list[ElementNode]:
 
 
 def drop_tag_markup(body: ElementNode) -> None:
-    for element in select(body, _MAYBE_LISTS):
+    candidates = select(body, _CANDIDATES)
+    for element in candidates:
         if _is_list(element):
             _detach(element)
     # Decide first: taking out one link changes the neighbours of the next.
-    links = [link for link in select(body, _LIKELY_LINKS) if not _in_sentence(link)]
-    for link in [*links, *select(body, _DECLARED_LINKS)]:
+    for link in list(filter(_is_tag_link, candidates)):
         text = (link.text or "").strip()
         # A hashtag can be a word of a sentence; drop_tag_lines takes the trailing ones.
         if len(text) <= _LONGEST_TAG and not (text.startswith("#") and _near_words(link)):
@@ -80,6 +80,15 @@ def _is_list(element: ElementNode) -> bool:
     return (certain and not may_be_post) or 2 * sum(
         len(link.text or "") for link in select(element, "a")
     ) > len(text)
+
+
+def _is_tag_link(element: ElementNode) -> bool:
+    if element.tag != "a":
+        return False
+    relations, classes = ((element.getattr(name) or "").split() for name in ("rel", "class"))
+    if "tag" in map(str.lower, relations) or "p-category" in classes:
+        return True
+    return bool(_TAG_URL.search(element.getattr("href") or "")) and not _in_sentence(element)
 
 
 def _neighbours(link: Node) -> list[str]:

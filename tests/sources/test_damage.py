@@ -196,3 +196,45 @@ def test_inside_an_export_it_costs_only_its_record(tmp_path, name, old, new):
     path = saved(tmp_path / name, FILES[name].replace(old, new.format(f"<p {CROWDED}>"), 1))
     assert [problem.cause for problem in problems(path)] == ["has a tag with over 1,000 attributes"]
     assert len(documents(path)) == 1
+
+
+LINK = '<DT><A HREF="https://a.test/" TAGS="rye">{}</A>\n'
+PROSE = "<p>A slow rye loaf needs a day in the cold.</p>\n"
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        LINK.format("Rye") + "</BODY></HTML>",
+        LINK.format("<dl>: The Description List") + "</DL>",
+        LINK.format("Lists") + "<DD>About the <dl> element\n</DL>",
+    ],
+)
+def test_bookmarks_that_only_look_open_are_whole(tmp_path, entries):
+    path = saved(tmp_path / "a.html", f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{entries}")
+    assert [document.tags for document in documents(path)] == [["rye"]]
+
+
+def test_an_open_list_of_bookmarks_is_named_as_the_cause(tmp_path):
+    path = saved(tmp_path / "a.html", "<DL><p>\n" + LINK.format("Rye"))
+    assert "end it with </DL>" in read_until_fault(path)[1]
+
+
+@pytest.mark.parametrize("rest", [f"</head><body>{PROSE}", f"</head>{PROSE}", "<pre>Rye</pre>"])
+def test_a_page_needs_no_end_tags(tmp_path, rest):
+    (page,) = documents(saved(tmp_path / "a.html", f"<html><head><title>Rye</title>{rest}"))
+    assert page.title == "Rye" and page.text
+
+
+@pytest.mark.parametrize(
+    ("title", "is_whole"),
+    [("Generics in Java", True), ("Closures", False), ("JavaScript is not Java", False)],
+)
+def test_a_last_tag_that_starts_another_is_whole_if_the_row_is_about_it(tmp_path, title, is_whole):
+    path = saved(tmp_path / "a.csv", f"title,tags\nPromises,javascript\n{title},java")
+    assert (read_until_fault(path)[1] is None) == is_whole
+
+
+def test_a_pasted_line_with_several_stray_bytes_is_refused(tmp_path):
+    content = "title,tags\nRye,bäckerei\n".encode() + "“Oats” – it’s,x\n".encode("cp1252")
+    assert "a.csv:3 is not valid UTF-8" in read_until_fault(saved(tmp_path / "a.csv", content))[1]

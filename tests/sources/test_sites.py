@@ -153,3 +153,24 @@ def test_exclude_holds_for_a_site_its_folders_and_its_posts(tmp_path, pattern, k
     for folder in (content.parent, content):
         assert [d.path for d in documents(folder, settings=settings)] == list(map(str, wanted))
     assert [content / n for n in names if not why_not_a_post(content / n, settings)] == wanted
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hugo.yaml": "winners: [Dune]"},
+        {"config.yaml": "baseUrl: https://api.test", "themes/.keep": ""},
+        {"_config.yml": "theme: jekyll-theme-cayman"},
+    ],
+)
+def test_a_configuration_among_notes_leaves_none_of_them_out(tmp_path, files):
+    notes = dict.fromkeys(("a.md", "_inbox/b.md"), post("tags: [rye]"))
+    write_files(tmp_path, files | notes)
+    assert tags_by_name(tmp_path) == {name: ["rye"] for name in notes}
+
+
+def test_a_named_folder_beside_a_sites_posts_has_posts(tmp_path):
+    write_files(tmp_path, HUGO | {"content/a.md": post("title: A"), "notes/b.md": post("title: B")})
+    note = tmp_path / "notes" / "b.md"
+    assert why_not_a_post(note, SourceSettings(), top=note.parent) is None
+    assert "not among the site's posts" in why_not_a_post(note, SourceSettings(), top=tmp_path)

@@ -85,7 +85,10 @@ def _content_site(folder: Path, has_hugo_folders: bool) -> ContentSite | None:
     if has_content and (file.stem == "zola" or _says(file, "base_url")):
         return Zola(file)
     if file.stem == "hugo" or _says(file, "baseurl|contentdir"):
-        return Hugo(folder)
+        # Such a file can also lie among notes, which a site would leave out, every one.
+        site = Hugo(folder)
+        is_site = has_folder(folder, "archetypes", "layouts") or _says(file, "contentdir")
+        return site if is_site or any(map(Path.is_dir, site.content)) else None
     if not has_content:
         return None
     is_hugo = has_hugo_folders or file.suffix == ".toml"

@@ -21,6 +21,7 @@ from graffiti_ray.sources.sites.site import (
 )
 
 MACHINERY = ("public", "themes", "vendor", "assets", "gemfiles")
+JEKYLLS_OWN = ("_config.yml", "_config.yaml", "_config.toml", "_data", "_sass", "_plugins")
 POST_NAME = re.compile(r"\d{2,4}-\d\d?-\d\d?-")
 OLD_TYPES = {"post": "posts", "page": "pages", "draft": "drafts"}
 
@@ -55,7 +56,9 @@ class Jekyll(ContentSite):
         # At the top of a blog, the files are pages and the posts are below.
         at_top = self.posts_only and "/" not in place and (not is_folder or place in MACHINERY)
         built = is_folder and place == str(self._settings.get("destination")).strip("./")
-        special = path.name.startswith(("_", "#", "~")) and self._type(path) == "pages"
+        # Notes that only have a theme for GitHub Pages are notes, published or not.
+        is_blog = self.posts_only or self._settings.get("collections") or path.name in JEKYLLS_OWN
+        special = is_blog and path.name.startswith(("_", "#", "~")) and self._type(path) == "pages"
         return NOT_A_POST if at_top or built or special else None
 
     def _is_listed(self, setting: str, place: str) -> bool:
