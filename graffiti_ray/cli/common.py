@@ -10,7 +10,6 @@ import typer
 from graffiti_ray.cli.output import say
 
 if TYPE_CHECKING:
-    from graffiti_ray.settings.crawl import FetchSettings
     from graffiti_ray.settings.file import Settings
     from graffiti_ray.store.layout import Store
 
@@ -90,13 +89,3 @@ def settings_at(path: Path | None) -> Settings:
     from graffiti_ray.store.layout import SETTINGS_FILE, locate
 
     return read_settings(locate(path) / SETTINGS_FILE)
-
-
-def fetch_settings(settings: Settings, allow_hosts: list[str] | None) -> FetchSettings:
-    from msgspec.structs import replace
-
-    from graffiti_ray.net.addresses import Allowance
-
-    hosts = (*settings.fetch.allow_hosts, *(allow_hosts or ()))
-    Allowance(hosts)  # refuses a mistyped one before anything is stored
-    return replace(settings.fetch, allow_hosts=hosts)

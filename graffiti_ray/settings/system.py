@@ -15,8 +15,8 @@ class SystemSettings(Struct, frozen=True, forbid_unknown_fields=True):
     worker_per_tag: bool = False  # whatever max_workers says
     collators: Count | None = None  # on each host; by default, by cores
     pins: dict[str, str] = {}  # followed tag -> a host's address, or "head"
-    auto_train: bool = True  # while started
+    auto_train: bool = True  # in full, by a started system or the server
     retrain_share: Annotated[float, Meta(ge=0)] = 0.05  # of the documents must have changed
-    retrain_quiet_s: Seconds = 60  # or any have, and then none for this long
+    retrain_quiet_s: Seconds = 60  # before a started system trains
     dashboard_port: Annotated[int, Meta(ge=1, le=65535)] | None = None  # the first free from 8265
     deadline_s: Seconds = 300  # how long a command waits for a system that makes no progress

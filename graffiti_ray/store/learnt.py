@@ -17,7 +17,7 @@ POSITION_FILE = "position.msgpack"
 
 
 class LearntDocument(Struct, array_like=True, frozen=True):
-    keys: tuple[str, ...]  # under which the model may know it, the present one first
+    keys: tuple[str, ...]  # digests of those under which the model may know it
     digest: bytes  # of what it taught
 
 

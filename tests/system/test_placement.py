@@ -2,9 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graffiti_ray.settings.system import SystemSettings
-from graffiti_ray.store.published import Published
 from graffiti_ray.system.placement import Host, place_workers
-from graffiti_ray.system.retraining import RetrainPolicy
 
 HOSTS = [Host(name, f"10.0.0.{n}", 2, 8 << 30) for n, name in enumerate(["head", "a", "b"])]
 
