@@ -35,7 +35,7 @@ class Document(Struct, omit_defaults=True):
     states: dict[str, LabelState] = {}
     tags_read_by: str = ""  # the options that found the tags, unless those are the defaults
     source_id: str = ""  # the source's own lasting ID: a feed's guid, "linkding:7"
-    may_be_cut: bool = False  # a table's last row, which ends in its tags with no line break
+    may_be_cut: bool = False  # a table's last row, which ends with no quote or line break
     packed_path: str | None = None  # in place of `path` inside an archive: /a/blog.zip/posts/rye.md
 
     @property

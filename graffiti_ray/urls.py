@@ -51,6 +51,7 @@ CHANGES_SOMETHING = re.compile(
 COMMAND_PARAMETERS = ("action", "act", "do", "cmd", "op", "mode", "task")
 READING_PARAMETER = re.compile(
     r"utm_\w+|\w+clid|view|lang|hl|locale|ref|source|page|tabs?|v|version|highlight|retiredlocale"
+    r"|wprov|sort"
 )
 # Below these, `logout` is what a page is about.
 REFERENCE_FOLDER = re.compile(

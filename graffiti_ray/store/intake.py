@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from graffiti_ray.document import Document, Origin
 from graffiti_ray.identity import document_key, is_inside, is_path_key, path_key, path_of
+from graffiti_ray.store.cut_rows import refuse_if_cut
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.labels import FEED, ONCE, bookmark_source
 from graffiti_ray.store.merging import Arrival, Intake, Outcome
@@ -54,7 +55,10 @@ def _put(
         record = entry_record(edit, intake, document := replace(document))
     else:
         record = _record_of(edit, document)
-    replaces = intake.sound and source not in (FEED, ONCE) and intake.version > record.version
+    replaces = intake.sound and source not in (FEED, ONCE)
+    if replaces and document.may_be_cut:
+        refuse_if_cut(edit, intake, record, document, source)
+    replaces = replaces and intake.version > record.version
     last_read = reading_hash(source, document) if replaces else 0
     if replaces and last_read == record.last_read and not _may_need_page(intake, record, document):
         record.version = record.readings[source].version = intake.version

@@ -6,11 +6,11 @@ from typing import Literal, TypeVar
 from msgspec import Struct, msgpack
 
 from graffiti_ray.document import Document, Origin, fold_tag
-from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import SHARED_LINK_ENTRY, is_path_key, is_web_url
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.labels import EARLIER, FEED, ONCE, REVIEW, read_again, set_label
+from graffiti_ray.store.misreadings import forget_misread_tags
 from graffiti_ray.store.records import Link, Record, Text
 
 Outcome = Literal["added", "updated", "unchanged", "repeated", "outdated"]
@@ -94,11 +94,8 @@ class Arrival:
         version = self._intake.version
         given = self._merge_states() if document.states else document.tags
         replace = sound and source not in (FEED, ONCE)
-        if replace and document.may_be_cut and self._seems_cut():
-            raise SourceError(
-                f"{self._intake.origin.name} ends without a line break and its last row has lost"
-                " tags, so it seems cut short; if it is whole, end it with a line break."
-            )
+        if replace and source in record.readings:
+            forget_misread_tags(self._edit, record.readings[source], document)
         read_again(
             record.readings,
             source,
@@ -154,19 +151,6 @@ class Arrival:
                 set_label(record.readings, REVIEW, tag, state, version)
         stated = {fold_tag(tag): state for tag, state in document.states.items()}
         return [t for t in document.tags if stated.get(fold_tag(t), "given") == "given"] + written
-
-    def _seems_cut(self) -> bool:
-        """Whether what it shows is only the start of what it had."""
-        record, shown = self._record, list(map(fold_tag, self._document.tags))
-        had = record.labels().keys()
-        if new := [tag for tag in shown if tag not in had]:
-            return new == shown[-1:] and any(tag.startswith(new[0]) for tag in had - set(shown))
-        reading = record.readings.get(self._source)
-        if reading is None or self._source in self._listed:
-            return False
-        own = [fold_tag(label.tag) for label in reading.labels if label.state != "rejected"]
-        is_start = len(shown) < len(own) and own[: len(shown)] == shown
-        return is_start or (reading.private and not self._document.private)
 
     def _queue_link(self) -> None:
         edit, intake, record = self._edit, self._intake, self._record

@@ -85,3 +85,23 @@ def test_a_url_with_a_secret_is_private_and_its_name_hides_it(registry, url, kin
         assert record.private
         assert "hush" not in record.name
         assert view.find(record.name) == view.find(url)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "tags,title,url\nred,One,https://a.test/1\nblue,Two,https://a.test/2345\n",
+        "url,tags,text\nhttps://a.test/1,red,One thing\nhttps://a.test/2,blue,Two more things\n",
+    ],
+)
+def test_a_table_that_is_cut_in_its_last_url_or_text_changes_nothing(user, tmp_path, table):
+    path = tmp_path / "links.csv"
+    path.write_text(table)
+    user.add(path)
+    before = user.documents()
+    path.write_text(table[:-3])
+    with pytest.raises(SourceError, match="cut short"):
+        user.add(path)
+    assert user.documents() == before
+    path.write_text(table[:-1])
+    assert user.add(path) == {"unchanged": 2}
