@@ -66,26 +66,29 @@ class Learner:
     def _learn(self, view: View, latest_first: Iterable[int]) -> dict[int, LearntDocument]:
         before, ids = self.position.documents, dict.fromkeys(latest_first)
         changed: dict[int, tuple[LearntDocument, Example]] = {}
+        keys: dict[int, list[str]] = {}
         for record in filter(None, map(view.record, ids)):
             if len(changed) == MOST_CHANGES:
                 break
             if example := self._example(record):
-                keys = (record.key, *(k for k in record.former_keys if not _is_live(view, k)))
+                keys[record.id] = _own_keys(view, record)
                 taught = pack_value((record.fingerprint, example.tags, example.rejected))
-                changed[record.id] = LearntDocument(keys, digest(taught.hex())), example
+                digests = tuple(digest(key).hex() for key in keys[record.id])
+                changed[record.id] = LearntDocument(digests, digest(taught.hex())), example
         after = {id: document for id, document in before.items() if id not in ids}
         after |= {id: document for id, (document, _) in reversed(changed.items())}
         after = dict(list(after.items())[-MOST_CHANGES:])
 
-        due = [(id, *pair) for id, pair in reversed(changed.items()) if before.get(id) != pair[0]]
+        due = [(id, pair[1]) for id, pair in reversed(changed.items()) if before.get(id) != pair[0]]
         examples, gone = [], list[str]()
-        for id, document, example in due:
+        for id, example in due:
             teaches = bool(example.tags or example.rejected)
-            gone += document.keys[teaches:]
+            gone += keys[id][teaches:]
             if teaches:
                 text = view.text(id)
                 examples.append(replace(example, text=join_text(text.description, text.page)))
-        self.model.revert([key for id in before.keys() - after.keys() for key in before[id].keys])
+        dropped = filter(None, map(view.record, before.keys() - after.keys()))
+        self.model.revert([key for r in dropped for key in _learnt_keys(r, before[r.id])])
         self.model.forget(gone)
         self.model.learn(sorted(examples, key=lambda example: example.date or "~"))
         return after
@@ -136,6 +139,16 @@ def _blank(store: Store) -> tuple[TagModel, Baseline, Published]:
     baseline = Baseline(b"", Raw(pack_value(TagBook())), settings)
     published = Published(0, model_fingerprint(store, "blank"), 0, 0, 0, 0, 0)
     return fit_model([Example("blank")], settings), baseline, published
+
+
+def _own_keys(view: View, record: Record) -> list[str]:
+    """The present one first."""
+    return [record.key, *(key for key in record.former_keys if not _is_live(view, key))]
+
+
+def _learnt_keys(record: Record, learnt: LearntDocument) -> list[str]:
+    """A key may be a private URL, so only the registry has it in clear text."""
+    return [key for key in (record.key, *record.former_keys) if digest(key).hex() in learnt.keys]
 
 
 def _is_live(view: View, key: str) -> bool:
