@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from html import unescape
 
 from msgspec import convert, msgpack, to_builtins
@@ -28,7 +28,7 @@ def tidy(document: Document, where: str, settings: SourceSettings) -> Document |
         tags = [tag for tag in tags if fold_tag(tag) not in written]
     if len(tags) > settings.max_tags:
         return Problem(where, f"has over {settings.max_tags} tags (the setting max_tags)")
-    if any(len(tag) > settings.max_tag_length for tag in tags):
+    if tags and max(map(len, tags)) > settings.max_tag_length:
         limit = settings.max_tag_length
         return Problem(where, f"has a tag of over {limit} characters (the setting max_tag_length)")
     status_marks = _folded_marks(settings.status_marks)
@@ -66,9 +66,14 @@ def distinct_tags(tags: Iterable[str]) -> list[str]:
     """Each tag once, in its first spelling, without padding."""
     spellings: dict[str, str] = {}
     for tag in tags:
-        if spelling := CONTROL.sub("", " ".join(tag.split())).strip():
+        if spelling := _unpadded(tag):
             spellings.setdefault(fold_tag(spelling), spelling)
     return list(spellings.values())
+
+
+@lru_cache(maxsize=1 << 16)
+def _unpadded(tag: str) -> str:
+    return CONTROL.sub("", " ".join(tag.split())).strip()
 
 
 def unescape_entities(text: str) -> str:

@@ -27,6 +27,10 @@ DATE_KEYS = (
     *("date", "created", "created_at", "createdat", "date_added", "time_added", "add_date"),
     *("added", "saved", "saved_date", "published", "published_at", "time", "timestamp"),
 )
+PRIVATE_KEYS = ("private", "is_private", "draft")
+SHARED_KEYS = ("shared", "public", "is_public")
+STATUS_KEYS = ("status", "visibility")
+WITHHOLDING_KEYS = frozenset((*PRIVATE_KEYS, *SHARED_KEYS, *STATUS_KEYS))
 NOT_A_PAGE = re.compile(r"\s*(javascript|place|about|data|chrome):", re.I)
 NOT_A_PAGE_CAUSE = "is not a web page"
 
@@ -47,6 +51,8 @@ def first(record: Fields, keys: tuple[str, ...]) -> Any:
 
 def text_of(record: Fields, *keys: str) -> str:
     value = first(record, keys)
+    if isinstance(value, str):
+        return value
     if isinstance(value, list | dict):
         raise BadRecordError(f"has a {keys[0]} that is not text")
     return "" if value is None else str(value)
@@ -61,9 +67,11 @@ def tags_of(value: object, separator: str = "auto") -> list[str]:
     for tag in value if isinstance(value, list) else [value]:
         if isinstance(tag, dict) and (name := tag_name(tag)):
             tag = name
-        if isinstance(tag, list | dict):
+        if isinstance(tag, str):
+            tags.append(tag)
+        elif isinstance(tag, list | dict):
             raise BadRecordError("has tags that are not a list of names")
-        if tag is not None:
+        elif tag is not None:
             tags.append(str(tag))
     return tags
 
@@ -84,10 +92,12 @@ def is_private(value: object) -> bool:
 
 def is_withheld(record: Fields) -> bool:
     """Whether any of the usual fields says that a record is not for the public."""
-    states = {str(record.get(key)).strip().lower() for key in ("status", "visibility")}
-    shared = first(record, ("shared", "public", "is_public"))
+    if WITHHOLDING_KEYS.isdisjoint(record):
+        return False
+    states = {str(record.get(key)).strip().lower() for key in STATUS_KEYS}
+    shared = first(record, SHARED_KEYS)
     return (
-        any(is_private(record.get(key)) for key in ("private", "is_private", "draft"))
+        any(is_private(record.get(key)) for key in PRIVATE_KEYS)
         or not states.isdisjoint(("private", "draft", "unlisted"))
         or (shared is not None and not is_true(shared))
     )

@@ -47,9 +47,9 @@ def extract_page(
     """The title and article of a whole page."""
     tree = parse_html(html, content_type)
     title = _meta(tree, "og:title") or " ".join((tree.title or "").split())
+    text = _text(tree, main_content=True)
     # A page that scripts fill in still describes itself.
-    summary = _meta(tree, "og:description") or _meta(tree, "description")
-    return Page(title, _text(tree, main_content=True) or summary)
+    return Page(title, text or _meta(tree, "og:description") or _meta(tree, "description"))
 
 
 def fragment_text(html: str) -> str:
@@ -77,7 +77,7 @@ def _text(tree: HTMLTree, main_content: bool) -> str:
             alt_texts=False,
             comments=False,
             post_meta=False,
-            skip_elements=[_NEVER_TEXT, _FURNITURE] if main_content else [_NEVER_TEXT],
+            skip_elements=[f"{_NEVER_TEXT}, {_FURNITURE}" if main_content else _NEVER_TEXT],
         )
     )
 

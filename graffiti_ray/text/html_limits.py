@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from operator import itemgetter
 
 from graffiti_ray.errors import SourceError
 
@@ -37,18 +38,22 @@ class HtmlTooComplexError(SourceError):
 
 
 def affordable_html(html: str) -> str:
-    """What a parser may be given. Only a page with thousands of tags is followed tag by tag."""
+    """What a parser may be given. Counts show most pages harmless, with no walk over their tags."""
     if len(html) <= 2 * MAX_ATTRIBUTES:
         return html
     tags = _TAG.findall(html)
     _check_names(tags)
     if len(tags) <= MAX_DEPTH:
         return html
-    tags = [(name.lower(), attributes) for name, attributes in tags if name]
-    if sum(name[0] != "/" and name not in _NEVER_NESTS for name, _ in tags) > MAX_DEPTH:
-        _check_depth(tags)
-    _check_formatting(tags)
-    return _OPTION.sub("<wbr", html)
+    counts: Counter[str] = Counter()
+    for name, count in Counter(map(itemgetter(0), tags)).items():
+        counts[name.lower()] += count
+    if sum(counts[name] for name in counts.keys() - _NEVER_NESTS if name[:1].isalpha()) > MAX_DEPTH:
+        _check_depth(_in_lower_case(tags))
+    most_unclosed = max(HARMLESS_UNCLOSED, MAX_REPEATS // (len(tags) + 1))
+    if sum(counts[name] for name in _FORMATTING) > most_unclosed:
+        _check_formatting(_in_lower_case(tags), most_unclosed)
+    return _OPTION.sub("<wbr", html) if counts["option"] else html
 
 
 def refuse_crowded_tag(attributes: str) -> None:
@@ -59,7 +64,7 @@ def refuse_crowded_tag(attributes: str) -> None:
 
 
 def _check_names(tags: list[tuple[str, str]]) -> None:
-    lists = [attributes for _, attributes in tags if attributes]
+    lists = list(filter(None, map(itemgetter(1), tags)))
     for attributes in [long for long in lists if len(long) > 2 * MAX_ATTRIBUTES]:
         refuse_crowded_tag(attributes)
     names = {name.lstrip("/") for name, _ in tags} if len(tags) > MAX_NAMES else set()
@@ -73,6 +78,10 @@ def _most_attributes(text: str) -> int:
     """An upper bound, by the characters that can part two of them."""
     encoded = text.encode(errors="replace")
     return len(encoded) - len(encoded.translate(None, b" \t\n\r\f/\"'"))
+
+
+def _in_lower_case(tags: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(name.lower(), attributes) for name, attributes in tags if name]
 
 
 def _check_depth(tags: list[tuple[str, str]]) -> None:
@@ -97,8 +106,7 @@ def _check_depth(tags: list[tuple[str, str]]) -> None:
                 raise HtmlTooComplexError(f"has HTML nested over {MAX_DEPTH:,} levels deep")
 
 
-def _check_formatting(tags: list[tuple[str, str]]) -> None:
-    most = max(HARMLESS_UNCLOSED, MAX_REPEATS // (len(tags) + 1))
+def _check_formatting(tags: list[tuple[str, str]], most: int) -> None:
     unclosed: dict[tuple[str, str], None] = {}  # in order; the parser too drops those that repeat
     for name, attributes in tags:
         if name in _FORMATTING:

@@ -6,8 +6,9 @@ from resiliparse.parse.html import ElementNode, Node
 
 # Lists and links at once, since each walk over a page costs as much as judging all that it finds.
 _CANDIDATES = (
-    "[class*=tag i], [class*=cat], .post-labels, .wp-block-post-terms, #tags,"
-    'a:is([rel~=tag], [href*=tag], [href*="/categor"], [href*="/topic"], [href*="/label/"])'
+    ":is([class*=tag i], [class*=categories], .cat-links, .post-labels, .wp-block-post-terms,"
+    '#tags, a:is([rel~=tag], .p-category, [href*="/tag"], [href*="tag="], [href*="/categor"],'
+    '[href*="/topic"], [href*="/label/"]))'
 )
 _LIST_NAME = re.compile(
     r"(?:(?:post|entry|article)[-_]*)?(?:tags?|tags?[-_]*(?:list|links|cloud)|categories|labels)"
@@ -85,8 +86,9 @@ def _is_list(element: ElementNode) -> bool:
 def _is_tag_link(element: ElementNode) -> bool:
     if element.tag != "a":
         return False
-    relations, classes = ((element.getattr(name) or "").split() for name in ("rel", "class"))
-    if "tag" in map(str.lower, relations) or "p-category" in classes:
+    if "tag" in (element.getattr("rel") or "").lower().split():
+        return True
+    if "p-category" in (element.getattr("class") or "").split():
         return True
     return bool(_TAG_URL.search(element.getattr("href") or "")) and not _in_sentence(element)
 
