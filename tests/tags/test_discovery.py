@@ -56,10 +56,17 @@ def test_it_proposes_what_the_tags_leave_uncovered_in_their_style(tmp_path):
     assert set(discovered(store)) == {"kubernetes", "machine-learning"}
 
 
-def test_a_topic_of_private_documents_is_marked_and_their_titles_come_last(tmp_path):
+def test_a_topic_of_private_documents_alone_is_marked(tmp_path):
     private = bookmarks(["divorce", "sourdough"], 12, private=True)
     topics = discovered(filled_store(tmp_path, bookmarks(SUBJECTS) + private))
     assert [tag for tag, topic in topics.items() if topic.private] == ["divorce"]
+
+
+def test_a_public_abbreviation_does_not_make_a_private_name_public(tmp_path):
+    private = bookmarks(["multiple sclerosis"], 25, private=True)
+    topics = discovered(filled_store(tmp_path, bookmarks([*SUBJECTS, "MS"], 24) + private))
+    assert "multiple sclerosis" not in topics or topics["multiple sclerosis"].private
+    assert {"ms", "multiple sclerosis"} & topics.keys()
 
 
 def test_chinese_topics(tmp_path):

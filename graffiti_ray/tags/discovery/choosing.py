@@ -133,7 +133,8 @@ def _describe(topic: _Candidate, phrases: Phrases, pages: Sequence[Page]) -> Dis
     titled = set(phrases.tokens.document[starts[phrases.tokens.field[starts] == TITLE]].tolist())
     rows.sort(key=lambda row: (pages[row].private, row not in titled, -row))
     titles = (pages[row].title or " ".join(pages[row].text[:80].split()) for row in rows[:20])
-    private = pages[rows[0]].private
+    # A public document that has only an abbreviation does not make the name public.
+    private = all(pages[row].private for row in phrases.documents.row(topic.phrase)[0].tolist())
     variants = list(dict.fromkeys(topic.variants))[:_VARIANTS]
     examples = list(dict.fromkeys(titles))[:_EXAMPLES]
     return Discovered(topic.name.tag, len(rows), variants, examples, private)
