@@ -48,7 +48,7 @@ def split_corpus(documents: list[dict]) -> Split:
     results = pool.map(call, block_calls(counted, plan, examples, pool))
     rows = TrainingRows.join([part for _, parts in results for part in parts])
     batch = Batch(examples.texts.select(slice(1)).tokens(), examples.names)
-    queries = counted.scorers.vectorize(batch, np.array([older]), np.zeros(1))
+    queries = counted.scorers.vectorize(batch)
     columns = counted.scorers.describe(queries, Ridges([results[0][0]]).search(queries)).columns
     newest = rows.select(rows.examples >= older)
     tag_counts = examples.labels.lengths()[newest.examples]

@@ -146,7 +146,7 @@ def test_the_ridge_on_errors_has_the_factor_of_a_plain_solve(part):
     times = np.arange(150)
     nearness = recent.closeness(times, times, recent._FADING)
     system = recent.kernel(part.learnt.postings.similarities(vectors), nearness)
-    expected = np.linalg.inv(system + recent.PENALTY * np.eye(150))
+    expected = np.linalg.inv(system + recent._PENALTY * np.eye(150))
     assert inverse.T @ inverse == pytest.approx(expected, abs=0.02)
 
 

@@ -55,7 +55,7 @@ def backtest_block(
         labels = examples.labels.select(part.examples)
         tokens = examples.texts.select(part.examples).tokens(part.title_only)
         batch = Batch(tokens, examples.names, given=_given(labels, part))
-        queries = scorers.vectorize(batch, part.cutoffs, part.cutoffs == part.examples)
+        queries = scorers.vectorize(batch, part.cutoffs)
         found = scorers.describe(queries, Ridges([block]).search(queries))
         plain = ~part.title_only & (part.given_share == 0)
         right = _answers(batch, found, labels)

@@ -106,6 +106,5 @@ def document_features(queries: QueryBatch, neighbours: Neighbours, history: Hist
         "given tags": np.log1p(np.minimum(given_count, 6)),
         "given over usual": np.minimum(given_count / usual, 2),
         "dated": np.full(len(cutoffs), history.dated),
-        "up to date": queries.up_to_date * history.dated,
     }
     return {name: values[..., None] for name, values in features.items()}

@@ -23,7 +23,6 @@ from graffiti_ray.text.spans import EXACT
 
 _LEAST_SHARE = 0.1  # of the strongest term's weight, for a term to be worth naming
 _NAMED_TERMS = 12
-_LEARNT_WHEN_UP_TO_DATE = 20  # so many examples since training show that the model keeps up
 
 
 class BlendModel(Struct):
@@ -32,15 +31,8 @@ class BlendModel(Struct):
     network: Network
     rejections: list[RejectionIndex]
 
-    def vectorize(self, batch: Batch) -> QueryBatch:
-        """The documents see every example."""
-        learnt = len(self.ridges.recent.members) if self.ridges.recent else 0
-        cutoffs = np.full(len(batch), len(self.scorers.history.labels))
-        up_to_date = np.full(len(batch), min(learnt / _LEARNT_WHEN_UP_TO_DATE, 1))
-        return self.scorers.vectorize(batch, cutoffs, up_to_date)
-
     def rank(self, batch: Batch, limit: int) -> list[Ranking]:
-        queries = self.vectorize(batch)
+        queries = self.scorers.vectorize(batch)
         found = self.scorers.describe(queries, self.ridges.search(queries))
         scores = logistic(self.network.logits(found.table, found.filled).astype(float))
         scores[:, KNOWN] = held_to_evidence(scores[:, KNOWN], found, self.scorers.history)
@@ -82,7 +74,7 @@ class BlendModel(Struct):
 
     def explain(self, batch: Batch, tags: list[int]) -> Evidence:
         """The terms are those that add most to the ridge's score."""
-        queries = self.vectorize(batch)
+        queries = self.scorers.vectorize(batch)
         search = self.ridges.search(queries)
         terms, values = queries.vectors.row(0)
         occurring, starts = find_terms(batch.tokens)

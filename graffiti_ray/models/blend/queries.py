@@ -18,7 +18,6 @@ class QueryBatch(Struct):
     vectors: Rows
     cutoffs: np.ndarray  # how many examples each document may see
     own: np.ndarray  # each document's place among the examples, or -1
-    up_to_date: np.ndarray  # from 0 to 1: how sure it is that the examples reach up to it in time
     mentions: Mentions  # of the tags known by then
 
     def times(self, own: np.ndarray) -> np.ndarray:

@@ -5,11 +5,12 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, pick
 from graffiti_ray.models.blend.postings import Postings
-from graffiti_ray.models.blend.ridge import PENALTY, closeness, faded, kernel
+from graffiti_ray.models.blend.ridge import closeness, faded, kernel
 
 _MOST_FITTED = 1536  # older examples are only neighbours: a score costs the square of this
 _DROPPED_AT_ONCE = 512
-_FADING = 1 / 400
+_FADING = 1 / 100
+_PENALTY = 0.45
 
 
 def first_fitted(count: int) -> int:
@@ -30,7 +31,7 @@ def grow_factor(inverse: np.ndarray, postings: Postings, vectors: Rows, dated: b
     similarities = postings.similarities(vectors.select(added))[:, first:]
     values = kernel(similarities, closeness(added, fitted, dated * _FADING))
     below = values[:, :old] @ inverse.T
-    rest = values[:, old:] - below @ below.T + PENALTY * np.eye(len(added), dtype=np.float32)
+    rest = values[:, old:] - below @ below.T + _PENALTY * np.eye(len(added), dtype=np.float32)
     corner = _invert_triangle(np.linalg.cholesky(rest))
     grown = np.zeros((len(fitted), len(fitted)), np.float32)
     grown[:old, :old], grown[old:, old:] = inverse, corner

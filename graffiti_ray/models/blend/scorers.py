@@ -48,14 +48,17 @@ class Scorers(Struct, dict=True):
     history: History
     likeness: Likeness
 
-    def vectorize(self, batch: Batch, cutoffs: np.ndarray, up_to_date: np.ndarray) -> QueryBatch:
+    def vectorize(self, batch: Batch, cutoffs: np.ndarray | None = None) -> QueryBatch:
+        """By default the documents see every example."""
+        if cutoffs is None:
+            cutoffs = np.full(len(batch), len(self.history.labels))
         counts, mentions = count_terms(batch.tokens), batch.mentions
         if self._all_known_after >= cutoffs.min():
             at = self.history.known(mentions.tag, cutoffs[batch.tokens.document[mentions.start]])
             mentions = Mentions(*(column[at] for column in structs.astuple(mentions)))
         own = np.full(len(batch), -1) if batch.own is None else batch.own
         vectors = self.frequencies.weigh(counts)
-        return QueryBatch(batch, counts, vectors, cutoffs, own, up_to_date * (own < 0), mentions)
+        return QueryBatch(batch, counts, vectors, cutoffs, own, mentions)
 
     @cached_property
     def _all_known_after(self) -> int:
