@@ -93,8 +93,8 @@ def test_a_new_tag_is_suggested_at_once_and_undone_as_quickly(local):
 
 
 def test_the_server_trains_by_itself_when_its_model_is_of_no_use(store_path):
-    (store_path / "model" / "baseline.msgpack").unlink()
+    (store_path / "model" / "model.json").write_text("{}")
     with serving(store_path, "--no-fetch", settings="") as server:
-        wait_for(lambda: server.get("/api/overview")["model"] == 2, 300)
+        wait_for(lambda: server.get("/api/overview")["model"] == 2)
         assert server.suggested(text=BREAD)[0] == "baking"
         wait_for(lambda: server.get("/api/status")["commands"][0]["state"] == "done")

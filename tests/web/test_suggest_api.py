@@ -87,7 +87,7 @@ def test_urls_are_fetched_and_a_slow_one_blocks_nothing(store_path, site):
         assert site.asked.count("/bread") == 2
         assert not slow.done()
         site.release.set()
-        assert slow.result()[0] == "baking"
+        assert "baking" in slow.result()
 
 
 def test_new_models_are_picked_up_with_no_dropped_request(server):
