@@ -19,23 +19,23 @@ from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.sources import firefox
 from graffiti_ray.sources.annif import is_subjects_file
 from graffiti_ray.sources.archives import as_packed, gunzipped, unzipped
-from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile, UnknownFormatError
+from graffiti_ray.sources.files import (
+    GZIP_MAGIC,
+    MARKDOWN_SUFFIXES,
+    ZIP_MAGIC,
+    SourceFile,
+    UnknownFormatError,
+)
 from graffiti_ray.sources.filing import filed, hinting
 from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.sources.folders import folder_files
-from graffiti_ray.sources.formats import (
-    MARKDOWN_SUFFIXES,
-    READERS,
-    read_by_format,
-)
+from graffiti_ray.sources.formats import READERS, read_by_format
 from graffiti_ray.sources.omnivore import is_attachment
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.sites.finder import SiteFinder
 from graffiti_ray.sources.sites.site import below
 from graffiti_ray.text.html_limits import HtmlTooComplexError
-
-__all__ = ["ReadOptions", "Source", "open_source"]
 
 
 class Source:

@@ -4,10 +4,13 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from actors.runtime.private_ray import read_ray_info
+from actors.runtime.private_ray import RAY_LOCK, read_ray_info
 from graffiti_ray.operations.status import summarise
 from graffiti_ray.store.layout import Store, create_store
 from tests.support.cli import graffiti, json_lines, wait_for
+from tests.support.commands import graffiti_in_process
+
+WITHOUT_RAY = ("follow", "unfollow", "status", "export")
 
 
 class Live:
@@ -18,7 +21,8 @@ class Live:
         self.path = path
 
     def __call__(self, *arguments, **options):
-        return graffiti(*arguments, "--store", self.path, **options)
+        run = graffiti_in_process if arguments[0] in WITHOUT_RAY else graffiti
+        return run(*arguments, "--store", self.path, **options)
 
     def configure(self, text):
         (self.path / "graffiti.toml").write_text(text)
@@ -59,4 +63,5 @@ class Live:
 def live(tmp_path):
     running = Live(tmp_path / "store")
     yield running
-    running("shutdown")
+    if (running.path / RAY_LOCK).exists():
+        running("shutdown")

@@ -10,7 +10,8 @@ from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.feeds import parse_feed
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.opml import feed_urls
-from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.sources.reading import open_source
 from tests.support.sources import documents, items, problems, saved, zipped
 
 TAGS = {"https://a.test/1": ["bäckerei", "postgres"], "https://a.test/2": ["käse", "postgres"]}

@@ -14,7 +14,8 @@ from graffiti_ray.document import Document
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.formats import READERS
-from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.sources.reading import open_source
 from tests.support.sources import documents, hints, items, problems, saved, zipped
 
 TABLE = 'url,title,tags\r\nhttps://a.test,Café crème,"Bücher,cast iron"\r\n'

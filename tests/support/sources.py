@@ -4,7 +4,8 @@ import io
 import zipfile
 
 from graffiti_ray.document import Document, Problem
-from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.sources.reading import open_source
 
 
 def items(spec, **options):

@@ -1,17 +1,12 @@
 """One real model for these tests, and stores that are filled without starting Ray."""
 
-import io
-import signal
-import sys
-from subprocess import CompletedProcess
-
 import pytest
 
-from graffiti_ray.cli.app import main
 from graffiti_ray.cli.write_back import Asking, apply_tags, undo_run
 from graffiti_ray.document import Document
 from graffiti_ray.operations import applying
-from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.sources.reading import open_source
 from graffiti_ray.store.corrections import review
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store, create_store
@@ -19,6 +14,7 @@ from graffiti_ray.store.remembered_options import remember, remembered
 from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.targets.planning import Policy
 from tests.support.cli import posts, write_jsonl
+from tests.support.commands import graffiti_in_process
 from tests.support.stores import train_in_process
 
 
@@ -60,20 +56,8 @@ class User:
         with self.store.documents.reading() as view:
             return {label.tag: label.state for label in view.find(str(name)).labels().values()}
 
-    def command(self, *arguments, stdin="", check=True):
-        """The real command line, in this process."""
-        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
-        argv = ["graffiti", *map(str, arguments), "--store", str(self.store.path)]
-        on_terminate = signal.getsignal(signal.SIGTERM)
-        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ended:
-            streams = {"stdin": io.StringIO(stdin), "stdout": out, "stderr": err}
-            for name, value in (streams | {"argv": argv}).items():
-                patch.setattr(sys, name, value)
-            main()
-        signal.signal(signal.SIGTERM, on_terminate)
-        printed = [stream.buffer.getvalue().decode() for stream in (out, err)]
-        assert not (check and ended.value.code), printed[1]
-        return CompletedProcess(argv, ended.value.code or 0, *printed)
+    def command(self, *arguments, **options):
+        return graffiti_in_process(*arguments, "--store", self.store.path, **options)
 
 
 @pytest.fixture(scope="session")

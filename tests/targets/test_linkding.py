@@ -2,7 +2,8 @@ import pytest
 
 from graffiti_ray.errors import GraffitiError, SourceError
 from graffiti_ray.operations import applying
-from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.sources.reading import open_source
 from tests.support.cli import TOPICS, posts
 from tests.support.linkding import TOKEN, FakeLinkding
 from tests.support.sources import documents
