@@ -21,7 +21,7 @@ def join_text(description: str, page: str) -> str:
     return f"{description}\n\n{page}" if description and page else description or page
 
 
-class Document(Struct, omit_defaults=True):
+class Document(Struct, omit_defaults=True, gc=False):
     url: str | None = None  # as the user wrote it
     title: str = ""
     description: str = ""  # the source's short text about the page

@@ -80,10 +80,6 @@ def link_refusal(url: str) -> str | None:
     return "link with a secret" if has_secret(url) else "link that acts" if acts(url) else None
 
 
-def without_login(url: str) -> str:
-    return LOGIN.sub(r"\1", url)
-
-
 def redacted(url: str) -> str:
     """Fit to print: `https://me:pw@a.test/?token=x` is `https://***@a.test/?token=***`."""
     if not has_secret(url):

@@ -5,18 +5,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, nullcontext
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from actors.runtime.system import System, attach
 from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.document import Document
 from graffiti_ray.errors import SourceError
+from graffiti_ray.operations.growing_files import GrowingFile
 from graffiti_ray.operations.reading import Sources
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.reading import Source
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.remembered_options import remember
-from graffiti_ray.store.removal import retire_missing
+from graffiti_ray.store.removal import empty_folders, retire_missing
 from graffiti_ray.store.scratch import Spool, distinct_documents
 
 FEW = 500  # so many new texts are tokenised by whoever needs them, sooner than Ray could start
@@ -86,45 +88,74 @@ class _Adding:
         self.added = Added()
         self.linked: dict[int, None] = {}  # the IDs of those whose page was or may be fetched
         self.warm_up_above: int | None = None
+        self._is_plain = True  # the source at hand has no faults, hints, options or links to fetch
         self._store, self._documents = store, store.documents
         self._sources, self._system, self._progress = sources, system, progress
 
     def take_in(self, source: Source, retry: bool) -> None:
-        """Reads to the end first: only then is it known whether the source may take away."""
         sources, version = self._sources, self._documents.next_version()
+        hosts = sources.fetch_settings.allow_hosts
+        intake = Intake(source.origin, version, sources.fetch, retry, hosts)
+        growing, first = GrowingFile(intake, sources.options), len(self.added.ids)
+        with self._documents.reading() as view:
+            resumed = growing.resume(view)
+        self._is_plain = True
+        if resumed:
+            self._take_rest(intake, *resumed)
+        else:
+            self._take_whole(source, intake, growing)
+        if growing.is_large and self._is_plain:
+            with self._documents.editing() as edit:
+                growing.note(edit, self.added.ids[first:])
+
+    def _take_rest(self, intake: Intake, ids: list[int], news: list[Document]) -> None:
+        distinct = len(set(ids))
+        self.added.outcomes.update(unchanged=distinct, repeated=len(ids) - distinct)
+        self.added.ids += ids
+        self._sources.count_as_read(len(ids) + len(news))
+        self._store_all(intake, iter([news]), len(ids) + len(news), len(ids))
+
+    def _take_whole(self, source: Source, intake: Intake, growing: GrowingFile) -> None:
+        """Reads to the end first: only then is it known whether the source may take away."""
+        sources, skipped = self._sources, self._sources.skipped.total()
         with closing(Spool(self._store.path)) as spool:
             is_first = not self._documents.environment.count("records")
             for batch in sources.batches(source):
                 spool.append(batch)
                 self._progress(f"Reading document {len(self.added.ids) + len(spool):,}", None)
                 self._warm_up(len(spool) if is_first else 0)
+            is_quiet = not source.hints and skipped == sources.skipped.total()
+            self._is_plain = source.sound and is_quiet
             if not len(spool) and source.origin.kind != "app":
                 return
-            hosts = sources.fetch_settings.allow_hosts
-            intake = Intake(
-                source.origin,
-                version,
-                sources.fetch,
-                retry,
-                hosts,
-                sound=source.sound,
-            )
+            if growing.is_json_lines:
+                with self._documents.editing() as edit:
+                    growing.forget(edit)
+            intake = replace(intake, sound=source.sound)
             try:
                 self._store_all(intake, spool.batches(), len(spool))
             except SourceError as error:
+                self._is_plain = False
                 sources.give_up(error)
                 return
         remember(self._store, source.origin, sources.options)
         if source.complete:
             with self._documents.editing() as edit:
-                self.added.outcomes["retired"] += retire_missing(edit, intake)
+                unmounted = empty_folders(edit, intake)
+                self.added.outcomes["retired"] += retire_missing(edit, intake, unmounted)
+            for folder in unmounted:
+                sources.name(
+                    f"{folder} is empty, so its documents were kept: check that it is mounted, or"
+                    " take them out with `graffiti remove`."
+                )
 
     def new_texts(self) -> int:
         changed = self.added.outcomes["added"] + self.added.outcomes["updated"]
         return min(changed, self._documents.environment.count("pending"))
 
-    def _store_all(self, intake: Intake, batches: Iterator[list[Document]], total: int) -> None:
-        position = 0
+    def _store_all(
+        self, intake: Intake, batches: Iterator[list[Document]], total: int, position: int = 0
+    ) -> None:
         for batch in batches:
             self._progress("Storing", position / total)
             with self._documents.editing() as edit:
@@ -135,6 +166,9 @@ class _Adding:
             for (record, _), document in zip(results, batch, strict=True):
                 if record.fetch or (record.url and not document.page):
                     self.linked[record.id] = None
+                    self._is_plain = self._is_plain and not intake.fetch
+                if document.tags_read_by:
+                    self._is_plain = False
             self._warm_up(self.new_texts())
 
     def _warm_up(self, new_texts: int) -> None:

@@ -122,6 +122,9 @@ class Sources:
         elif self._named == MOST_NAMED + 1:
             self._notify("There are more such faults; they are only counted.")
 
+    def count_as_read(self, documents: int) -> None:
+        self._documents += documents
+
     def give_up(self, error: SourceError) -> None:
         """Go on with the next source, and fail at the end."""
         self._unread.append(error)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct, field, msgpack
 
 from graffiti_ray.document import Document, join_text
-from graffiti_ray.identity import digest, is_inside, is_path_key, path_of
+from graffiti_ray.identity import digest, is_path_key, path_of
 from graffiti_ray.store.labels import LEARNT, Label, Reading, decide, written_form
 from graffiti_ray.urls import has_secret, redacted
 
@@ -96,11 +96,6 @@ class Record(Struct, omit_defaults=True, gc=False):
         """Of its copies, as last read."""
         readings = ((source, self.readings[source]) for source in self.files())
         return [path_of(source) for source, r in readings if not (r.gone or r.packed)]
-
-    def path_under(self, *folders: str) -> str | None:
-        """Of its copy in one of these folders, if it has one; else its usual path."""
-        inside = (path for path in self.paths if any(is_inside(path, top) for top in folders))
-        return next(inside, self.path)
 
     @property
     def words_digest(self) -> bytes:

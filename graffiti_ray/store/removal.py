@@ -1,7 +1,9 @@
 """Documents leaving the registry."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -14,6 +16,7 @@ from graffiti_ray.store.places import file_exists, save_after_loss
 from graffiti_ray.store.records import Record
 
 LONGEST_BLANK_FILE = 8  # bytes
+MANY_POSTS = 5
 
 
 class Removed(Struct):
@@ -21,14 +24,34 @@ class Removed(Struct):
     kept: int = 0  # only a copy of these went: another source still has them
 
 
-def retire_missing(edit: Edit, intake: Intake) -> int:
+def empty_folders(view: View, intake: Intake) -> list[str]:
+    """Those below the one just read that held many posts and now hold nothing, as if unmounted."""
+    missing = (
+        path
+        for record in (view.records() if intake.origin.kind == "folder" else ())
+        for path in record.paths
+        if record.readings[path_key(path)].version < intake.version
+        and is_inside(path, intake.origin.name)
+    )
+    losses = Counter(next(filter(Path.is_dir, Path(path).parents)) for path in missing)
+    return sorted(
+        str(folder)
+        for folder, count in losses.items()
+        if count >= MANY_POSTS and not any(folder.iterdir())
+    )
+
+
+def retire_missing(edit: Edit, intake: Intake, spared: Sequence[str] = ()) -> int:
     """After a folder or app was read completely: retire what only it held and no longer has."""
     retired, name = 0, intake.origin.name
     for record in list(edit.records()) if intake.sound else ():
         missing = [
             reading
             for source, reading in record.readings.items()
-            if reading.version < intake.version and not reading.gone and _was_in(source, name)
+            if reading.version < intake.version
+            and not reading.gone
+            and _was_in(source, name)
+            and not any(is_inside(path_of(source), folder) for folder in spared)
         ]
         if missing:
             for source in record.files():  # a copy that was deleted whole keeps nothing alive

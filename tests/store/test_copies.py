@@ -243,3 +243,15 @@ def test_a_copy_of_untitled_notes_is_known_although_each_was_edited(user, tmp_pa
             (tmp_path / folder / f"{n}.md").write_text(f"---\ntags: [red]\n---\n{prose(n)}{ending}")
         user.add(tmp_path / folder)
     assert len(user.documents()) == 5
+
+
+def test_an_empty_subfolder_keeps_its_posts_and_is_named(user, tmp_path):
+    blog = write_blog(tmp_path / "blog")
+    mounted = write_blog(blog / "mounted", seed="other")
+    user.add(blog)
+    for post in (blog / "1.md", *mounted.iterdir()):
+        post.unlink()
+    assert user.add(blog) == {"unchanged": 5, "retired": 1}
+    assert f"{mounted} is empty" in user.said[-1]
+    mounted.rmdir()
+    assert user.add(blog) == {"unchanged": 5, "retired": 6}
