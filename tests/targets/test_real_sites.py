@@ -3,15 +3,21 @@
 import json
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
+from graffiti_ray.models.suggestion import Suggestion
 from graffiti_ray.operations import applying
 from tests.support.cli import TOPICS
 from tests.support.sites import contents, post, write_files
 from tests.support.sources import documents
 
 BREAD = TOPICS["baking"]
+# A model would learn from these very posts that their one text is not tagged "baking".
+SAYS_BAKING = SimpleNamespace(
+    suggest_batch=lambda queries, **_: [[Suggestion("baking", 1.0, "yes")] for _ in queries]
+)
 
 
 def needs(program):
@@ -42,7 +48,9 @@ def check_apply(user, site, command, posts_folder, refused=(), rejected=()):
     user.add(site)
     for place, tag in rejected:
         user.decide(site / posts_folder / place, [tag], "rejected")
-    plan = applying.plan(user.store, [str(site)], applying.Policy(complete=True))
+    plan = applying.plan(
+        user.store, [str(site)], applying.Policy(complete=True), tagger=SAYS_BAKING
+    )
     assert {name(problem.where) for problem in plan.refused} == set(refused)
     assert not applying.carry_out(user.store, plan).problems
 
