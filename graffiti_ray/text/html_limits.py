@@ -13,10 +13,15 @@ MAX_DEPTH = 2000
 MAX_REPEATS = 2_000_000
 HARMLESS_UNCLOSED = 10
 
-_TAG = re.compile(
-    r"<(?:!(?=--)(?:[^-]++|-(?!-!?>))*+"
+_NO_MARKUP = (
+    r"!(?=--)(?:[^-]++|-(?!-!?>))*+"
     r"|(?i:script(?=[\s>])(?:[^<]++|<(?!/script))*+|style(?=[\s>])(?:[^<]++|<(?!/style))*+)"
-    r"""|(/?[A-Za-z][^\s/>]*+)((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+))"""
+)
+_AFTER_NAME = r"""((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)"""
+_TAG = re.compile(rf"<(?:{_NO_MARKUP}|(/?[A-Za-z][^\s/>]*+){_AFTER_NAME})")
+# Quicker, without names and plain end tags.
+_ATTRIBUTE_LIST = re.compile(
+    rf"<(?!/[A-Za-z]\w*+>)(?:{_NO_MARKUP}|/?[A-Za-z][^\s/>]*+{_AFTER_NAME})"
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
 # Parsing a menu takes time quadratic in its options, and they are no text anyway.
@@ -41,13 +46,16 @@ def affordable_html(html: str) -> str:
     """What a parser may be given. Counts show most pages harmless, with no walk over their tags."""
     if len(html) <= 2 * MAX_ATTRIBUTES:
         return html
+    if html.count("<") <= 2 * MAX_DEPTH:
+        lists = _ATTRIBUTE_LIST.findall(html)
+        if len(lists) <= MAX_DEPTH:
+            _check_names(set(), lists)
+            return html
     tags = _TAG.findall(html)
-    _check_names(tags)
-    if len(tags) <= MAX_DEPTH:
-        return html
     counts: Counter[str] = Counter()
     for name, count in Counter(map(itemgetter(0), tags)).items():
         counts[name.lower()] += count
+    _check_names({name.lstrip("/") for name in counts}, list(map(itemgetter(1), tags)))
     if sum(counts[name] for name in counts.keys() - _NEVER_NESTS if name[:1].isalpha()) > MAX_DEPTH:
         _check_depth(_in_lower_case(tags))
     most_unclosed = max(HARMLESS_UNCLOSED, MAX_REPEATS // (len(tags) + 1))
@@ -63,12 +71,11 @@ def refuse_crowded_tag(attributes: str) -> None:
         raise HtmlTooComplexError(f"has a tag with over {MAX_ATTRIBUTES:,} attributes")
 
 
-def _check_names(tags: list[tuple[str, str]]) -> None:
-    lists = list(filter(None, map(itemgetter(1), tags)))
+def _check_names(names: set[str], lists: list[str]) -> None:
+    """Those of elements, and those in these lists of attributes."""
     for attributes in [long for long in lists if len(long) > 2 * MAX_ATTRIBUTES]:
         refuse_crowded_tag(attributes)
-    names = {name.lstrip("/") for name, _ in tags} if len(tags) > MAX_NAMES else set()
-    if _most_attributes(" ".join(lists)) > 2 * MAX_NAMES:
+    if _most_attributes("".join(lists)) > 2 * MAX_NAMES:
         names.update(_ATTRIBUTE.findall(" ".join(set(lists))))
     if len(names) > MAX_NAMES:
         raise HtmlTooComplexError(f"has HTML with over {MAX_NAMES:,} names of tags and attributes")
