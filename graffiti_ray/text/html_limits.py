@@ -75,7 +75,7 @@ def _check_names(names: set[str], lists: list[str]) -> None:
     """Those of elements, and those in these lists of attributes."""
     for attributes in [long for long in lists if len(long) > 2 * MAX_ATTRIBUTES]:
         refuse_crowded_tag(attributes)
-    if _most_attributes("".join(lists)) > 2 * MAX_NAMES:
+    if _most_attributes("".join(lists)) > MAX_NAMES:
         names.update(_ATTRIBUTE.findall(" ".join(set(lists))))
     if len(names) > MAX_NAMES:
         raise HtmlTooComplexError(f"has HTML with over {MAX_NAMES:,} names of tags and attributes")
