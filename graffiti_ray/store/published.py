@@ -9,6 +9,7 @@ from msgspec import DecodeError, Struct, json
 
 from graffiti_ray.errors import GraffitiError, StoreError
 from graffiti_ray.identity import digest
+from graffiti_ray.store.baseline import Baseline
 from graffiti_ray.store.layout import Store
 
 PUBLISHED_FILE = "published.json"
@@ -85,6 +86,7 @@ def _loads(store: Store) -> bool:
 
     try:
         ModelFiles.find(store.model_path)
+        Baseline.load(store.model_path)
     except GraffitiError:
         return False
     return True
