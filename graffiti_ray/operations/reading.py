@@ -16,7 +16,8 @@ from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.file import Settings, read_settings
 from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.folder_options import FolderOptions
-from graffiti_ray.sources.reading import ReadOptions, Source, open_source
+from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.sources.reading import Source, open_source
 from graffiti_ray.store.layout import SETTINGS_FILE, Store, is_store, locate
 from graffiti_ray.store.remembered_options import remembered
 from graffiti_ray.urls import without_secrets

@@ -51,7 +51,7 @@ def check_documents(view: View) -> Iterator[str]:
         id = pack_id(record.id)
         combined ^= record.fingerprint
         # Format 1 has no checksums, and other fingerprints.
-        if record.checksum and record.fingerprint != record.current_hashes()[0]:
+        if record.checksum and record.fingerprint != record.current_hashes(record.labels())[0]:
             yield f"{record.name} has a wrong fingerprint."
         if record.state == "live":
             live.add(record.id)

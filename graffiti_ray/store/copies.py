@@ -17,6 +17,7 @@ Folders = tuple[str, str]  # the original's and the copy's
 SURE_VOTES = 12  # so many equal files are copies, whatever else their folders hold
 SURE_DATED_VOTES = 3  # the same for posts that also have one date or one URL
 SHORTEST_TELLING_TEXT = 60  # characters
+SHORTEST_RETITLED_TEXT = 200
 
 
 def stored_copy(view: View, record: Record, path: str) -> Copy:
@@ -40,7 +41,7 @@ def mirrored_folders(original: Copy, copy: Copy) -> Folders:
 
 
 class Candidates:
-    """Files that share a text, a title or a URL with another; those of the same name first."""
+    """Files that share a text, a name, a title or a URL with another; the closest first."""
 
     def __init__(self, copies: Iterable[Copy] = ()) -> None:
         self._groups: defaultdict[Hashable, list[Copy]] = defaultdict(list)
@@ -62,11 +63,10 @@ class Candidates:
         yield copy.text_digest, name, copy.folder.rpartition("/")[2]
         yield copy.text_digest, name
         yield copy.text_digest
+        yield "name", name
         if copy.title:
             yield copy.title, name
             yield copy.title
-        else:
-            yield "untitled", name
         if copy.owner is not None:
             yield copy.owner
         if copy.url:
@@ -123,7 +123,9 @@ class CopyFinder:
         if old.text_digest == new.text_digest or (new.owner is not None and old.owner == new.owner):
             return old.title == new.title or len(new.read_text()) >= SHORTEST_TELLING_TEXT
         least = ALIKE if old.url and old.url == new.url else NEARLY_THE_SAME
-        return old.title == new.title and self._similarity.of(old, new) >= least
+        may_be_retitled = old.name == new.name and len(new.read_text()) >= SHORTEST_RETITLED_TEXT
+        is_named_alike = old.title == new.title or may_be_retitled
+        return is_named_alike and self._similarity.of(old, new) >= least
 
     def _agree(self, folders: Folders) -> bool:
         votes = self._votes[folders]

@@ -123,7 +123,8 @@ class Edit(View):
 
     def save(self, record: Record, *, retokenize: bool = False, last_read: int = 0) -> None:
         record.secret, record.last_read = has_secret(record.url), last_read
-        id, (fingerprint, checksum) = pack_id(record.id), record.current_hashes()
+        id, labels = pack_id(record.id), record.labels()
+        fingerprint, checksum = record.current_hashes(labels)
         if record.state == "live":
             if retokenize or not record.fingerprint:
                 self._queue(id)
@@ -131,10 +132,10 @@ class Edit(View):
             for table in ("pending", "pointers", "links"):
                 self.delete(table, id)
         if checksum != record.checksum:
-            for use in record.tag_uses():
+            for use in record.tag_uses(labels):
                 self._tag_uses[use] += 1
             if record.change and (earlier := self.record(record.id)):
-                self._tag_uses.subtract(earlier.tag_uses())
+                self._tag_uses.subtract(earlier.tag_uses(earlier.labels()))
                 self.delete("changes", pack_count(earlier.change))
             record.change = self._change_count = self._change_count + 1
             self.put("changes", pack_count(record.change), id)
@@ -159,7 +160,7 @@ class Edit(View):
     def reset_sums(self, combined_fingerprint: int) -> None:
         self._combined = combined_fingerprint
         self.txn.drop(self.tables["tag uses"], delete=False)
-        self._tag_uses = Counter(use for record in self.records() for use in record.tag_uses())
+        self._tag_uses = Counter(use for r in self.records() for use in r.tag_uses(r.labels()))
 
     def finish(self) -> None:
         for (tag, is_private), more in self._tag_uses.items():

@@ -1,6 +1,6 @@
 """A stored document, but for its text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from typing import Any, Literal
 
@@ -109,24 +109,24 @@ class Record(Struct, omit_defaults=True, gc=False):
     def learnt_tags(self) -> list[str]:
         return [label.tag for label in self.labels().values() if label.state in LEARNT]
 
-    def tag_uses(self) -> list[tuple[str, bool]]:
+    def tag_uses(self, labels: Mapping[str, Label]) -> list[tuple[str, bool]]:
         """Each folded tag that it teaches, and whether it does so in private."""
-        labels, private = self.labels() if self.state == "live" else {}, self.private
+        labels, private = labels if self.state == "live" else {}, self.private
         return [(folded, private) for folded, label in labels.items() if label.state in LEARNT]
 
     def note_written(self, tags: Iterable[str]) -> None:
         self.written = sorted({*self.written, *map(written_form, tags)})
 
-    def current_hashes(self) -> tuple[int, int]:
+    def current_hashes(self, labels: Mapping[str, Label]) -> tuple[int, int]:
         """What `fingerprint` and `checksum` should be."""
         if self.state != "live":
             return 0, _hash(self.state)
-        labels = sorted([(label.tag, label.state) for label in self.labels().values()])
-        taught = [(tag, state in LEARNT) for tag, state in labels if state != "written"]
+        states = sorted([(label.tag, label.state) for label in labels.values()])
+        taught = [(tag, state in LEARNT) for tag, state in states if state != "written"]
         words = self.title, self.url, self.text_digest
         fingerprint = _hash(self.key, words, self.date, self.private, taught)
         fetch = self.fetch and (self.fetch.status, self.fetch.cause)
-        return fingerprint, _hash(fingerprint, labels, self.path, fetch, self.extras)
+        return fingerprint, _hash(fingerprint, states, self.path, fetch, self.extras)
 
 
 def reading_hash(source: str, document: Document) -> int:

@@ -112,7 +112,7 @@ class View:
         return {tag: (public, private) for tag, public, private in rows}
 
     def counted_tag_uses(self) -> dict[str, tuple[int, int]]:
-        uses = Counter(use for record in self.records() for use in record.tag_uses())
+        uses = Counter(use for r in self.records() for use in r.tag_uses(r.labels()))
         return {tag: (uses[tag, False], uses[tag, True]) for tag, _ in uses}
 
     def change_count(self) -> int:

@@ -255,3 +255,11 @@ def test_an_empty_subfolder_keeps_its_posts_and_is_named(user, tmp_path):
     assert f"{mounted} is empty" in user.said[-1]
     mounted.rmdir()
     assert user.add(blog) == {"unchanged": 5, "retired": 6}
+
+
+def test_a_copy_is_known_although_each_post_was_retitled_and_edited(user, tmp_path):
+    user.add(blog := write_blog(tmp_path / "blog"))
+    for post in shutil.copytree(blog, tmp_path / "copy").iterdir():
+        edit(post, "more", title=f"New {post.stem}")
+    user.add(tmp_path / "copy")
+    assert len(user.documents()) == 6
