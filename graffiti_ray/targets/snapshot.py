@@ -117,9 +117,9 @@ class Snapshot:
         for read in self.sources:
             intake = Intake(read.origin, self._version, sound=read.sound)
             stored = put_documents(edit, intake, read.documents)
-            for (record, _), document in zip(stored, read.documents, strict=True):
+            for (put, _), document in zip(stored, read.documents, strict=True):
                 if place := self._place(read.origin, document):
-                    found[place] = record.id, source_of(read.origin, document)
+                    found[place] = put.id, source_of(read.origin, document)
         records = {id: edit.record(id) for id, _ in found.values()}
         named = {read.origin.name for read in self.sources}
         copy = self.run.destination.name if self.run.kind in COPIED else None
