@@ -96,7 +96,7 @@ def test_four_workers_and_documents_bit_by_bit_give_the_same_suggestions(expecte
     store = tmp_path / "store"
     store.mkdir()
     (store / "graffiti.toml").write_text("[system]\nworkers = 4\ncollators = 3\n")
-    graffiti("add", write_jsonl(tmp_path / "b.jsonl", UNTAGGED + TAGGED[:50:-1]), "--store", store)
+    graffiti("run", write_jsonl(tmp_path / "b.jsonl", UNTAGGED + TAGGED[:50:-1]), "--store", store)
     (store / "graffiti.toml").write_text("[system]\nworkers = 1\ncollators = 1\n")
     graffiti("run", write_jsonl(tmp_path / "a.jsonl", TAGGED[:51]), "--store", store)
     assert len(list(store.glob("derived/*/shards/*"))) == 4
@@ -125,6 +125,7 @@ def test_a_backup_opens_as_a_store_and_check_repairs_it(job, expected, tmp_path)
     assert suggestions(copy) == expected
     assert "sound" in graffiti("check", "--repair", "--store", copy).stdout
 
+    graffiti("evaluate", "--store", copy)  # a backup has no shards until something trains
     shutil.rmtree(next(copy.glob("derived/*/shards/0")))
     for file in (copy / "model").rglob("*.*"):
         file.write_bytes(b"")
