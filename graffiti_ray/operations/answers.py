@@ -1,7 +1,7 @@
 """The way from queries to answers: the model, the stages after it, and the store's rules."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
@@ -11,21 +11,13 @@ from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.models.verdicts import MOST_SHOWN
 from graffiti_ray.operations.bulk_tagging import BulkTagging
 from graffiti_ray.operations.store_rules import StoreRules
+from graffiti_ray.operations.suggesting import SuggestOptions
 
 if TYPE_CHECKING:
     from graffiti_ray.models.stages import Stages
 
 CANDIDATES = 30  # of the blend's, for meaning and declared tags to score again
 SPARE = 15  # more suggestions to ask for where the store's rules may take some away
-
-Describe = Callable[[int], tuple[str, str] | None]  # from a key's hash to an address and a title
-
-
-class Options(NamedTuple):
-    k: int | None
-    model: str | None
-    known_only: bool
-    explain: bool
 
 
 def find_answers(
@@ -34,7 +26,7 @@ def find_answers(
     stages: "Stages | None",
     rules: StoreRules | None,
     queries: list[Query],
-    options: Options,
+    options: SuggestOptions,
 ) -> tuple[list[list[Suggestion]], bool]:
     """Also tells whether a private tag was kept off a public document."""
     queries = rules.completed(queries) if rules else queries
@@ -62,8 +54,14 @@ def _cut(suggestions: list[Suggestion], k: int | None) -> list[Suggestion]:
     return suggestions[: k or worth_showing([each.score for each in suggestions[:MOST_SHOWN]])]
 
 
-def name_similar(answers: list[list[Suggestion]], describe: Describe) -> None:
-    """One that cannot be named is left out."""
+def name_similar(
+    answers: list[list[Suggestion]], known: Mapping[int, tuple[str, str]], rules: StoreRules | None
+) -> None:
+    """`known` has addresses and titles by key hash. One that cannot be named is left out."""
+
+    def describe(key_hash: int) -> tuple[str, str] | None:
+        return known.get(key_hash) or (rules.describe(key_hash) if rules else None)
+
     for suggestion in (suggestion for answer in answers for suggestion in answer):
         if why := suggestion.explanation:
             found = ((each, each.key is not UNSET and describe(each.key)) for each in why.similar)

@@ -2,6 +2,7 @@
 
 from actors.runtime.system import attach
 from graffiti_ray.progress import Notify, Progress, silent
+from graffiti_ray.store.baseline import Baseline
 from graffiti_ray.store.checking import check_registry, check_terms
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import withdraw
@@ -26,7 +27,7 @@ def check(
     with attach(store, address, notify) as system:
         if registry.is_writable and (registry.count("pointers") or read_status(store)):
             faults += system.check(progress, repair=repair)
-        if fault := _model_fault(store):
+        if fault := model_fault(store):
             faults.append(f"The model does not work: {fault}")
             if repair:
                 withdraw(store)
@@ -34,7 +35,7 @@ def check(
     return faults
 
 
-def _model_fault(store: Store) -> str | None:
+def model_fault(store: Store) -> str | None:
     from graffiti_ray.models.suggestion import MODEL_NAMES
     from graffiti_ray.operations.tagger import Tagger
 
@@ -42,7 +43,8 @@ def _model_fault(store: Store) -> str | None:
         return None
     try:
         tagger = Tagger.load(store.path)
-        for model in MODEL_NAMES:
+        papers = Baseline.load(store.model_path).settings.paper_models
+        for model in MODEL_NAMES if papers else MODEL_NAMES[:1]:
             tagger.suggest(" ".join(tagger.tags[:20]), model=model)
     except Exception as error:  # damaged arrays fail in any way
         return str(error)

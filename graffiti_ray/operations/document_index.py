@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
-from graffiti_ray.document import fold_tag, join_text
+from graffiti_ray.document import fold_tag
 from graffiti_ray.operations.feedback import UnknownDocumentError
 from graffiti_ray.store.corrections import decisions
 from graffiti_ray.store.documents import View
@@ -163,8 +163,7 @@ def heading(view: View, record: Record) -> str:
     """Its title, or else the start of its text."""
     if record.title:
         return record.title
-    text = view.text(record.id)
-    return " ".join(join_text(text.description, text.page)[:EXCERPT_CHARACTERS].split())
+    return " ".join(view.text(record.id).joined[:EXCERPT_CHARACTERS].split())
 
 
 def _entry(view: View, record: Record, book: TagBook) -> Entry:

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from msgspec import Raw
 from msgspec.structs import replace
 
-from graffiti_ray.document import fold_tag, join_text
+from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import GraffitiError, NoModelError, StoreError
 from graffiti_ray.identity import digest
 from graffiti_ray.models.suggestion import Example
@@ -85,8 +85,7 @@ class Learner:
             teaches = bool(example.tags or example.rejected)
             gone += keys[id][teaches:]
             if teaches:
-                text = view.text(id)
-                examples.append(replace(example, text=join_text(text.description, text.page)))
+                examples.append(replace(example, text=view.text(id).joined))
         dropped = filter(None, map(view.record, before.keys() - after.keys()))
         self.model.revert([key for r in dropped for key in _learnt_keys(r, before[r.id])])
         self.model.forget(gone)

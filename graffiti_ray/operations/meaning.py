@@ -13,6 +13,7 @@ _HINT_SAMPLE = 100  # documents
 _FEW_USES = 250  # of all tags together
 _SHORT_TEXT = 80  # characters
 _ENGLISH = {"the", "and", "of", "to", "for", "with", "how", "is", "on", "you"}
+_ENGLISH_SHARE = 0.05  # of all words
 
 
 def choose_meaning(
@@ -62,9 +63,8 @@ def meaning_hint(store: Store) -> str | None:
         documents = [view.document(record) for record in islice(view.records(), _HINT_SAMPLE)]
         declared, uses = view.book().declared, sum(map(sum, view.tag_uses().values()))
     words = " ".join(f"{each.title} {each.text[:300]}" for each in documents).lower().split()
-    if not (words and (uses or declared)) or sum(map(_ENGLISH.__contains__, words)) < 0.05 * len(
-        words
-    ):
+    is_english = sum(map(_ENGLISH.__contains__, words)) >= _ENGLISH_SHARE * len(words)
+    if not (words and is_english and (uses or declared)):
         return None
     if 2 * sum(len(document.text) < _SHORT_TEXT for document in documents) > len(documents):
         cause = "little more than titles"

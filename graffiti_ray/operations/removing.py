@@ -5,6 +5,7 @@ from pathlib import Path
 
 from graffiti_ray.errors import GraffitiError, UsageError
 from graffiti_ray.identity import is_web_url
+from graffiti_ray.operations.feedback import live_record
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.removal import Removed, holds_documents, remove_documents, remove_sources
@@ -28,6 +29,11 @@ def remove(store: Store, names: Sequence[str]) -> Removed:
         remove_documents(edit, records.values(), version)
         removed = remove_sources(edit, sources, version) if sources else Removed()
     return Removed(removed.documents + len(records), removed.kept)
+
+
+def remove_by_id(store: Store, id: int) -> None:
+    with store.documents.editing() as edit:
+        remove_documents(edit, [live_record(edit, id)], edit.next_version())
 
 
 def _source_name(name: str) -> str | None:

@@ -1,16 +1,20 @@
 """Documents as Python programs have them: texts, dicts and data frames."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from graffiti_ray.document import Document, Problem
+from graffiti_ray.document import Document, Problem, fold_tag
 from graffiti_ray.errors import UsageError
+from graffiti_ray.identity import document_key
+from graffiti_ray.models.suggestion import Example, Query
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources import records
 from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.dates import normal_date
+from graffiti_ray.store.queries import own_key
 
+ONE_ROW = "The document"  # as an error names it
 COLUMNS = "url, title, text, tags and date"
 EMPTY_CELLS = ("nan", "NaT", "<NA>")
 CONTENT_KEYS = {*records.URL_KEYS, *records.TITLE_KEYS, *records.TEXT_KEYS}
@@ -97,6 +101,32 @@ def read_documents(rows: Any, tags: Any = None) -> list[Document]:
         for (where, _), document in zip(named, documents, strict=True)
         if document.url or document.title.strip() or document.text.strip()  # an empty row
     ]
+
+
+def read_query(where: str, row: Any) -> Query:
+    if isinstance(row, Query):
+        return row
+    document = read_row(where, row, labelled=False)
+    given = read_tags(where, _listed(row.get("given", ()))) if isinstance(row, dict) else ()
+    return Query(document.text, document.title, document.url, given, key=own_key(document))
+
+
+def read_example(row: dict[str, Any], tags: Sequence[str], rejected: Sequence[str]) -> Example:
+    document = read_row(ONE_ROW, row | {"tags": _listed(tags)}, labelled=True)
+    example = as_example(tidied(ONE_ROW, document))
+    example.rejected = read_tags(ONE_ROW, _listed(rejected))
+    if not set(map(fold_tag, example.tags)).isdisjoint(map(fold_tag, example.rejected)):
+        raise UsageError("Name a tag in only one of `tags` and `rejected`.")
+    return example
+
+
+def as_example(document: Document) -> Example:
+    key, text = document_key(document), document.text
+    return Example(key, text, document.title, document.url, document.date, document.tags)
+
+
+def _listed(tags: Sequence[str]) -> Sequence[str]:
+    return [tags] if isinstance(tags, str) else tags
 
 
 def tidied(where: str, document: Document) -> Document:

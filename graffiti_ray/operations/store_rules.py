@@ -6,7 +6,8 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from graffiti_ray.document import Document, fold_tag
-from graffiti_ray.models.suggestion import Query, Suggestion, Verdict
+from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.models.verdicts import verdict
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.queries import is_public, rejected_tags
 from graffiti_ray.store.tag_book import TagBook
@@ -31,7 +32,9 @@ class StoreRules:
                 query = replace(query, given=[self.book.shown(tag) for tag in query.given])
                 if twin and twin.state != "removed":
                     query.rejected = list({*query.rejected, *rejected_tags(twin, self.book)})
-                    query.key, query.public = query.key and twin.key, is_public(twin)
+                    query.key = query.key and twin.key
+                    # Its source may have been made public since the store last read it.
+                    query.public = query.public or is_public(twin)
                 completed.append(query)
             return completed
 
@@ -64,7 +67,8 @@ class StoreRules:
             if first := kept.get(folded):
                 # Either of two merged tags makes it the one that they became.
                 first.score = round(1 - (1 - first.score) * (1 - suggestion.score), 4)
-                first.verdict, first.new = self._verdict(first.score), first.new and suggestion.new
+                first.verdict = verdict(first.score, self._margin)
+                first.new = first.new and suggestion.new
             else:
                 kept[folded] = suggestion
                 if folded != fold_tag(suggestion.tag):
@@ -93,9 +97,3 @@ class StoreRules:
                 return None
             title = record.title or " ".join(view.document(record).text[:80].split())
             return redacted(record.url or "") or record.path or "", title
-
-    def _verdict(self, score: float) -> Verdict:
-        distance = round(score - 0.5, 6)
-        return (
-            "yes" if distance >= self._margin else "no" if distance <= -self._margin else "unsure"
-        )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from graffiti_ray.errors import UsageError
-from graffiti_ray.operations import applying
+from graffiti_ray.operations import applying, undoing
 from graffiti_ray.operations.applying import HOW_TO_IMPORT, Outcome, Plan, Policy, writable_sources
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets import journal
@@ -48,7 +48,7 @@ def stored_runs(store: Store) -> list[StoredRun]:
 def undo_run(store: Store, number: int) -> Outcome:
     if all(run.run != number for run in stored_runs(store)):
         raise UsageError(f"There is no run {number} to undo on this store's sources.")
-    return applying.undo(store, applying.plan_undo(store, number=number))
+    return undoing.undo(store, undoing.plan_undo(store, number=number))
 
 
 def tagged_copy(store: Store, target: str) -> Path:

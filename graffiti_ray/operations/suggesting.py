@@ -5,6 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
@@ -27,6 +28,8 @@ class SuggestOptions(Struct, frozen=True):
     explain: bool = False
 
     def __post_init__(self) -> None:
+        if self.k is not None and (not hasattr(self.k, "__index__") or self.k < 1):
+            raise UsageError("The number of tags must be a whole number, at least 1.")
         if self.model and self.model not in MODEL_NAMES:
             raise UsageError(f"There is no model {self.model!r}: use {', '.join(MODEL_NAMES)}.")
 
@@ -89,11 +92,5 @@ def suggest(
     """A batch at a time, so that memory stays level and the first results come early."""
     remaining = iter(asked)
     while batch := list(islice(remaining, BATCH)):
-        found = tagger.suggest_batch(
-            [each.query for each in batch],
-            k=options.k,
-            model=options.model,
-            known_only=options.known_only,
-            explain=options.explain,
-        )
+        found = tagger.suggest_batch([each.query for each in batch], **asdict(options))
         yield [Suggested(*each, tags) for each, tags in zip(batch, found, strict=True)]

@@ -5,22 +5,18 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
-
-from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import UsageError
-from graffiti_ray.identity import digest, document_key
 from graffiti_ray.models.stage_files import STAGE_FILES, has_stages
-from graffiti_ray.models.suggestion import MODEL_NAMES, Example, Query, Suggestion
+from graffiti_ray.models.suggestion import MODEL_NAMES, Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.operations.answers import Options, find_answers, name_similar
+from graffiti_ray.operations.answers import find_answers, name_similar
 from graffiti_ray.operations.bulk_tagging import BulkTagging
+from graffiti_ray.operations.own_documents import OwnDocuments
 from graffiti_ray.operations.store_model import StoreModel
 from graffiti_ray.operations.store_rules import StoreRules
+from graffiti_ray.operations.suggesting import SuggestOptions
 from graffiti_ray.progress import Notify, silent
 from graffiti_ray.store.layout import Store, is_store, locate
-from graffiti_ray.store.queries import own_key
-from graffiti_ray.urls import redacted
 
 if TYPE_CHECKING:
     from graffiti_ray.models.stages import Stages
@@ -29,12 +25,16 @@ if TYPE_CHECKING:
 class Tagger:
     """Safe to share between threads. One that was loaded from a store keeps up with it."""
 
-    def __init__(self, model: TagModel | StoreModel, stages: "Stages | None" = None) -> None:
+    def __init__(
+        self,
+        model: TagModel | StoreModel,
+        stages: "Stages | None" = None,
+        own: OwnDocuments | None = None,
+    ) -> None:
         self.withheld = False  # whether a private tag was ever kept off a public document
         self._source, self._own_stages = model, stages
         self._bulk = BulkTagging(model.store if isinstance(model, StoreModel) else None)
-        self._described: dict[int, tuple[str, str]] = {}  # what `fit` and `learn` were given
-        self._rejected: dict[str, Sequence[str]] = {}  # by key, as `learn` was told
+        self._own = own or OwnDocuments()
 
     @classmethod
     def fit(cls, documents: Any, tags: Any = None, *, meaning: bool | str = False) -> "Tagger":
@@ -42,25 +42,11 @@ class Tagger:
 
         `meaning` adds the default sentence encoder, or the one with that name or folder.
         """
-        from graffiti_ray.models.fitting import fit_model
-        from graffiti_ray.operations.reading import IN_MEMORY
-        from graffiti_ray.operations.rows import read_documents
-        from graffiti_ray.store.scratch import distinct_documents
+        from graffiti_ray.operations.fitting import fit_rows
 
-        read = read_documents(documents, tags)
-        examples = list(map(_example, read))
-        if len({example.key for example in examples}) < len(examples):
-            examples = list(map(_example, distinct_documents([(IN_MEMORY, read)])))
-        stages = None
-        if meaning and examples:
-            from graffiti_ray.models.meaning.download import load_encoder
-            from graffiti_ray.models.meaning.stage import Meaning
-            from graffiti_ray.models.stages import Stages
-
-            encoder = load_encoder("" if meaning is True else str(meaning))
-            stages = Stages(Meaning.fit(encoder, examples))
-        tagger = cls(fit_model(examples), stages)
-        tagger._remember(examples)
+        examples, model, stages = fit_rows(documents, tags, meaning)
+        tagger = cls(model, stages)
+        tagger._own.add(examples)
         return tagger
 
     @classmethod
@@ -70,11 +56,13 @@ class Tagger:
         if is_store(store):
             return cls(StoreModel(Store(store), notify))
         model = TagModel.load(path)
-        if not (model.files.folder and has_stages(model.files.folder)):
-            return cls(model)
-        from graffiti_ray.models.stages import Stages
+        folder, stages = model.files.folder, None
+        assert folder
+        if has_stages(folder):
+            from graffiti_ray.models.stages import Stages
 
-        return cls(model, Stages.load(model.files.folder))
+            stages = Stages.load(folder)
+        return cls(model, stages, OwnDocuments.load(folder))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """With all that was learnt. The folder holds tags, but no title, URL or text."""
@@ -83,14 +71,18 @@ class Tagger:
             (folder / name).unlink(missing_ok=True)
         if stages := self._stages:
             stages.save(folder)
+        self._own.save(folder)
 
-    def __reduce__(self) -> tuple[type, tuple[TagModel, "Stages | None"]]:
-        return Tagger, (self._model, self._stages)
+    def __reduce__(self) -> tuple[type, tuple[TagModel, "Stages | None", OwnDocuments]]:
+        return Tagger, (self._model, self._stages, self._own)
+
+    def _current(self) -> tuple[TagModel, StoreRules | None]:
+        source = self._source
+        return source.current() if isinstance(source, StoreModel) else (source, None)
 
     @property
     def _model(self) -> TagModel:
-        source = self._source
-        return source.current()[0] if isinstance(source, StoreModel) else source
+        return self._current()[0]
 
     @property
     def _stages(self) -> "Stages | None":
@@ -100,12 +92,12 @@ class Tagger:
     @property
     def tags(self) -> list[str]:
         """Those that documents have, and the declared ones."""
-        if isinstance(self._source, StoreModel):
-            model, rules = self._source.current()
+        model, rules = self._current()
+        if rules:
             return rules.tags(model.tags)
         declared = self._own_stages and self._own_stages.declared
         topics = [topic.tag for topic in declared.model.topics] if declared else []
-        return list(dict.fromkeys([*self._source.tags, *topics]))
+        return list(dict.fromkeys([*model.tags, *topics]))
 
     @property
     def tagged_documents(self) -> int:
@@ -130,7 +122,7 @@ class Tagger:
     def refresh(self) -> None:
         """Catch up now. Every other method does so by itself."""
         if isinstance(self._source, StoreModel):
-            self._source.current()
+            self._current()
             self._source.stages()
 
     def learn(
@@ -143,21 +135,15 @@ class Tagger:
         rejected: Sequence[str] = (),
     ) -> None:
         """Learn one more document, in memory. It replaces an earlier one with its URL or text."""
-        from graffiti_ray.operations.rows import read_row, read_tags, tidied
+        from graffiti_ray.operations.rows import read_example
 
-        where = "The document"
-        row = {"text": text, "title": title, "url": url, "tags": _listed(tags)}
-        example = _example(tidied(where, read_row(where, row, labelled=True)))
-        example.rejected = read_tags(where, _listed(rejected))
-        if not set(map(fold_tag, example.tags)).isdisjoint(map(fold_tag, example.rejected)):
-            raise UsageError("Name a tag in only one of `tags` and `rejected`.")
+        example = read_example({"text": text, "title": title, "url": url}, tags, rejected)
         if isinstance(self._source, StoreModel):
             self._source.learn_in_memory([example])
         else:
             self._source.learn([example])
             self._own_stages = self._own_stages and self._own_stages.learnt([example])
-        self._remember([example])
-        self._rejected[example.key] = example.rejected
+        self._own.add([example])
 
     def suggest(
         self,
@@ -172,8 +158,10 @@ class Tagger:
         explain: bool = False,
     ) -> list[Suggestion]:
         """The `k` best tags, or without `k` as many as give the best expected F1."""
-        query = _query("The document", {"text": text, "title": title, "url": url, "given": given})
-        return self._answers([query], k, model, known_only, explain)[0]
+        from graffiti_ray.operations.rows import ONE_ROW, read_query
+
+        query = read_query(ONE_ROW, {"text": text, "title": title, "url": url, "given": given})
+        return self._answers([query], SuggestOptions(k, model, known_only, explain))[0]
 
     def suggest_batch(
         self,
@@ -188,63 +176,18 @@ class Tagger:
         if isinstance(texts, str):
             raise UsageError("suggest_batch takes a list of texts; for one text, call suggest.")
         if not (isinstance(texts, list) and all(isinstance(text, Query) for text in texts)):
-            from graffiti_ray.operations.rows import numbered_rows
+            from graffiti_ray.operations.rows import numbered_rows, read_query
 
-            texts = [_query(where, row) for where, row in numbered_rows(texts)]
-        return self._answers(texts, k, model, known_only, explain)
+            texts = [read_query(where, row) for where, row in numbered_rows(texts)]
+        return self._answers(texts, SuggestOptions(k, model, known_only, explain))
 
-    def _answers(
-        self,
-        queries: list[Query],
-        k: int | None,
-        model: str | None,
-        known_only: bool,
-        explain: bool,
-    ) -> list[list[Suggestion]]:
-        if k is not None and (not hasattr(k, "__index__") or k < 1):
-            raise UsageError("The number of tags must be a whole number, at least 1.")
-        if self._rejected:
-            queries = list(map(self._with_rejections, queries))
-        source, rules = self._source, None
-        if isinstance(source, StoreModel):
-            source, rules = source.current()
-        stages = self._stages if model in (None, MODEL_NAMES[0]) else None
-        options = Options(k, model, known_only, explain)
-        answers, withheld = find_answers(self._bulk, source, stages, rules, queries, options)
+    def _answers(self, queries: list[Query], options: SuggestOptions) -> list[list[Suggestion]]:
+        if self._own.rejected:
+            queries = list(map(self._own.with_rejections, queries))
+        model, rules = self._current()
+        stages = self._stages if options.model in (None, MODEL_NAMES[0]) else None
+        answers, withheld = find_answers(self._bulk, model, stages, rules, queries, options)
         self.withheld |= withheld
-        if explain:
-            name_similar(answers, lambda key: self._described.get(key) or _ask(rules, key))
+        if options.explain:
+            name_similar(answers, self._own.described, rules)
         return answers
-
-    def _with_rejections(self, query: Query) -> Query:
-        key = query.key or document_key(Document(query.url, query.title, page=query.text))
-        return replace(query, rejected=[*query.rejected, *self._rejected.get(key, ())])
-
-    def _remember(self, examples: Sequence[Example]) -> None:
-        for example in examples:
-            title = example.title or " ".join(example.text[:80].split())
-            key_hash = int.from_bytes(digest(example.key)[:8])
-            self._described[key_hash] = redacted(example.url or ""), title
-
-
-def _ask(rules: StoreRules | None, key_hash: int) -> tuple[str, str] | None:
-    return rules.describe(key_hash) if rules else None
-
-
-def _listed(tags: Sequence[str]) -> Sequence[str]:
-    return [tags] if isinstance(tags, str) else tags
-
-
-def _example(document: Document) -> Example:
-    key, text = document_key(document), document.text
-    return Example(key, text, document.title, document.url, document.date, document.tags)
-
-
-def _query(where: str, row: Any) -> Query:
-    if isinstance(row, Query):
-        return row
-    from graffiti_ray.operations.rows import read_row, read_tags
-
-    document = read_row(where, row, labelled=False)
-    given = read_tags(where, _listed(row.get("given", ()))) if isinstance(row, dict) else ()
-    return Query(document.text, document.title, document.url, given, key=own_key(document))

@@ -11,15 +11,13 @@ from msgspec import Meta, Struct
 from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
 from graffiti_ray.models.suggestion import Suggestion
-from graffiti_ray.operations.feedback import Feedback, record_feedback
-from graffiti_ray.sources.cleaning import one_line
+from graffiti_ray.operations.suggesting import SuggestOptions
+from graffiti_ray.operations.tag_uris import accept_subjects, uri_of
 from graffiti_ray.store.published import read_published
 from graffiti_ray.web.gate import SMALL_BODY
 from graffiti_ray.web.messages import MAX_K
-from graffiti_ray.web.model import Options
 from graffiti_ray.web.replies import Refusal, json_reply, read_body, read_fields, read_json
 from graffiti_ray.web.service import SERVICE, Service
-from graffiti_ray.web.tag_uris import tag_of, uri_of
 
 MAX_DOCUMENTS = 32  # Annif's own limit for a batch
 MAX_FORM_FIELDS = 100
@@ -117,25 +115,14 @@ async def suggest_batch(request: web.Request) -> web.Response:
 @routes.post("/v1/projects/{project}/learn")
 async def learn(request: web.Request) -> web.Response:
     service = _service_of_project(request)
-    examples = [
-        e for e in read_json(request, list[LabelledDocument]) if e.text.strip() and e.subjects
+    labelled = [
+        (_document(each), [(subject.uri, subject.label or "") for subject in each.subjects])
+        for each in read_json(request, list[LabelledDocument])
+        if each.text.strip() and each.subjects
     ]
-    spellings = {
-        folded: tag for folded, (tag, _) in (await service.read(service.index.tags)).items()
-    }
-
-    def record() -> None:
-        with service.store.documents.editing() as edit:
-            book = edit.book()
-            for example in examples:
-                named = [
-                    tag_of(edit, book, subject.uri, one_line(subject.label or ""), spellings)
-                    for subject in example.subjects
-                ]
-                feedback = Feedback(_document(example), accept=named)
-                record_feedback(edit, book, feedback, service.store.settings.sources)
-
-    await service.write(record)
+    counts = await service.read(service.index.tags)
+    spellings = {folded: tag for folded, (tag, _) in counts.items()}
+    await service.write(lambda: accept_subjects(service.store, labelled, spellings))
     return web.Response(status=204)
 
 
@@ -184,7 +171,7 @@ async def _results(
         raise UsageError(
             f"The tags are in the language '{service.settings.language}' (the setting language)."
         )
-    answers = await service.suggest(documents, Options(k=min(max(limits.limit, 1), MAX_K)))
+    answers = await service.suggest(documents, SuggestOptions(k=min(max(limits.limit, 1), MAX_K)))
     with service.store.documents.reading() as view:
         notations = service.index.book(view).notations
 

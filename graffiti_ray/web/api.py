@@ -9,13 +9,13 @@ from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
 from graffiti_ray.operations.feedback import Feedback, checked_tags, give_feedback
 from graffiti_ray.operations.status import Summary
+from graffiti_ray.operations.suggesting import SuggestOptions
 from graffiti_ray.store.published import read_published
 from graffiti_ray.urls import has_secret, redacted
 from graffiti_ray.web import messages as m
 from graffiti_ray.web.commands import Command, CommandName
 from graffiti_ray.web.contents import require_content, require_readable
 from graffiti_ray.web.endpoints import Endpoint
-from graffiti_ray.web.model import Options
 from graffiti_ray.web.service import Service
 
 
@@ -94,7 +94,7 @@ async def _results(
     if isinstance(asked, m.SuggestRequest):
         require_readable(read[0])
     documents = [replace(each.document, tags=tags) for each, tags in zip(read, given, strict=True)]
-    options = Options(asked.k, asked.model, asked.known_only, asked.explain)
+    options = SuggestOptions(asked.k, asked.model, asked.known_only, asked.explain)
     public = {place for place, each in enumerate(to_tag) if each.private is False}
     answers = await service.suggest(documents, options, public)
     return [

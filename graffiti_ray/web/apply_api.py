@@ -94,7 +94,8 @@ class ExportRequest(Struct, forbid_unknown_fields=True):
 
 async def sources(service: Service) -> Sources:
     """The store's sources that can take tags, and the runs on them that can be undone."""
-    from graffiti_ray.operations.stored_sources import stored_runs, writable_sources
+    from graffiti_ray.operations.applying import writable_sources
+    from graffiti_ray.operations.stored_sources import stored_runs
 
     store = service.store
     found = await service.read(

@@ -10,8 +10,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import asdict
+
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.models.suggestion import Query, Suggestion
+from graffiti_ray.operations.suggesting import SuggestOptions
 from graffiti_ray.progress import Notify
 from graffiti_ray.store.layout import Store
 
@@ -26,16 +29,9 @@ DOCUMENT_OVERHEAD = 1_500  # what an empty document costs, in characters
 Suggestions = list[list[Suggestion]]
 
 
-class Options(NamedTuple):
-    k: int | None = None
-    model: str | None = None
-    known_only: bool = False
-    explain: bool = False
-
-
 class Waiting(NamedTuple):
     queries: Sequence[Query]
-    options: Options
+    options: SuggestOptions
     size: int
     answer: asyncio.Future[Suggestions]
 
@@ -65,11 +61,11 @@ class ServedModel:
             return await self.tagger()
         return None
 
-    async def suggest(self, queries: Sequence[Query], options: Options) -> Suggestions:
+    async def suggest(self, queries: Sequence[Query], options: SuggestOptions) -> Suggestions:
         tagger, loop = await self.tagger(), asyncio.get_running_loop()
         size = sum(map(_size, queries))
         if size > TURN_CHARACTERS or options.explain:
-            job = partial(tagger.suggest_batch, queries, **options._asdict())
+            job = partial(tagger.suggest_batch, queries, **asdict(options))
             threads = self._big_jobs if size > TURN_CHARACTERS else None
             return await loop.run_in_executor(threads, job)
         if not self._waiting:
@@ -80,7 +76,7 @@ class ServedModel:
 
     def _answer_waiting(self) -> None:
         """Requests that came while the last turn was scored share one call of the model."""
-        groups: defaultdict[Options, list[Waiting]] = defaultdict(list)
+        groups: defaultdict[SuggestOptions, list[Waiting]] = defaultdict(list)
         room = TURN_CHARACTERS
         while self._waiting and self._waiting[0].size <= room:
             waiting = self._waiting.pop(0)
@@ -92,11 +88,11 @@ class ServedModel:
         for options, group in groups.items():
             self._answer(group, options)
 
-    def _answer(self, group: list[Waiting], options: Options) -> None:
+    def _answer(self, group: list[Waiting], options: SuggestOptions) -> None:
         assert self._tagger is not None
         queries = [query for waiting in group for query in waiting.queries]
         try:
-            answers = iter(self._tagger.suggest_batch(queries, **options._asdict()))
+            answers = iter(self._tagger.suggest_batch(queries, **asdict(options)))
         except Exception as error:
             if len(group) == 1:
                 group[0].answer.set_exception(error)

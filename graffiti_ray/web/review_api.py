@@ -8,9 +8,9 @@ from msgspec.structs import asdict, replace
 from graffiti_ray.operations.browsing import ListedDocument, Page, list_documents
 from graffiti_ray.operations.document_index import Counts, Filter, State
 from graffiti_ray.operations.feedback import live_record
+from graffiti_ray.operations.removing import remove_by_id
 from graffiti_ray.operations.reviewing import CANDIDATES, QueueKind, Review, ReviewItem
 from graffiti_ray.store.published import read_published
-from graffiti_ray.store.removal import remove_documents
 from graffiti_ray.store.running import read_status
 from graffiti_ray.web.contents import require_content, require_readable
 from graffiti_ray.web.endpoints import Endpoint
@@ -163,12 +163,7 @@ async def review(service: Service, request: ReviewRequest) -> ReviewResult:
 
 async def remove(service: Service, request: Removal) -> Removal:
     """Take a document out of the store, as `graffiti remove` does."""
-
-    def run() -> None:
-        with service.store.documents.editing() as edit:
-            remove_documents(edit, [live_record(edit, request.id)], edit.next_version())
-
-    await service.write(run)
+    await service.write(lambda: remove_by_id(service.store, request.id))
     return request
 
 

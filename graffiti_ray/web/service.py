@@ -9,6 +9,7 @@ from aiohttp import web
 
 from graffiti_ray.document import Document
 from graffiti_ray.operations.document_index import DocumentIndex
+from graffiti_ray.operations.suggesting import SuggestOptions
 from graffiti_ray.progress import Notify
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.serve import ServeSettings
@@ -16,7 +17,7 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.store.queries import document_query
 from graffiti_ray.web.commands import Commands
 from graffiti_ray.web.contents import ContentReader
-from graffiti_ray.web.model import Options, ServedModel, Suggestions
+from graffiti_ray.web.model import ServedModel, Suggestions
 from graffiti_ray.web.summary_cache import SummaryCache
 
 Value = TypeVar("Value")
@@ -40,7 +41,7 @@ class Service:
         self._long_jobs = ThreadPoolExecutor(2, "long job")
 
     async def suggest(
-        self, documents: Sequence[Document], options: Options, public: Container[int] = ()
+        self, documents: Sequence[Document], options: SuggestOptions, public: Container[int] = ()
     ) -> Suggestions:
         """The documents' own tags count as given. `public` holds places in `documents`."""
         with self.store.documents.reading() as view:
