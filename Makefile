@@ -25,7 +25,7 @@ demo: .venv/installed
 		--store ".demo/$$(printf %s "$$DEMO_SOURCE" | cksum | cut -d' ' -f1)"
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-cluster: .venv/installed-test
 	$(BIN)/pytest -m cluster tests/cluster

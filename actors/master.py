@@ -90,6 +90,7 @@ class Master:
             finally:
                 self._schedule.note_training(started, time.monotonic(), failed=failed)
             self._supervisor.training_error = None
+            self._supervisor.tick()  # so that workers predict with it from now on
             figures = published.version, published.documents, published.seconds
             self._log.info("model=%d documents=%d seconds=%.1f", *figures)
             return published

@@ -4,6 +4,7 @@ Ray would start each as a new Python and import itself twice in it, which is mos
 a private Ray takes to start. Forked ones also share their memory.
 """
 
+import gc
 import importlib
 import marshal
 import os
@@ -41,6 +42,7 @@ def start_fork_server(folder: Path, modules: Sequence[str]) -> list[str]:
 def _serve(listener: socket.socket, modules: Sequence[str]) -> None:
     for module in modules:
         importlib.import_module(module)
+    gc.freeze()  # or each worker's first collection would copy the pages that they share
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that ended workers leave no zombies
     while True:
         with listener.accept()[0] as line:

@@ -4,6 +4,7 @@ It leads a session, runs Ray in a child, and ends the whole session when the com
 closes or it is told to. So nothing is left behind, even after `kill -9` of the command.
 """
 
+import gc
 import os
 import select
 import shutil
@@ -80,6 +81,7 @@ def end_session() -> None:
 
 
 def main(store_path: Path, *, started: bool, training: bool) -> None:
+    gc.set_threshold(100_000)  # for the actors too: batches make many objects and few cycles
     # Not under TMPDIR: the paths of Ray's sockets must stay short.
     home = Path(tempfile.mkdtemp(prefix="graffiti-", dir="/tmp"))
     try:

@@ -1,6 +1,8 @@
 """The `graffiti` command."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import signal
@@ -82,6 +84,9 @@ def main() -> None:
         sys.exit("Error: Graffiti needs Linux or macOS. On Windows, run it in WSL.")
     # Starting a thread for each core costs more than these small matrices gain from it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and batches make many objects and few cycles, and the last collection is for nothing.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may not have a title's letters

@@ -163,6 +163,7 @@ def test_it_learns_by_itself_and_scores_what_comes_next(live):
         live("start")
         live.wait_until(lambda summary: summary.model_current)
         live.configure("[system]\nworkers = 2\nauto_train = false\n[crawl]\npoll_s = 0.5\n")
+        live("start")  # returns once the workers have been told of the model
         assert live.status()["live_score"] is None
 
         new = posts(60, seed=1)
