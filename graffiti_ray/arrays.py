@@ -201,11 +201,6 @@ class Rows(Struct):
         products = self.values.take(places) * weights.repeat(lengths)
         return np.bincount(self.columns.take(places), products, width).astype(float, copy=False)
 
-    @classmethod
-    def from_scipy(cls, matrix: "csr_array") -> "Rows":
-        offsets, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
-        return cls(offsets, columns, matrix.data.astype(np.float32))
-
     def to_scipy(self, width: int) -> "csr_array":
         """A copy, for training."""
         from scipy.sparse import csr_array

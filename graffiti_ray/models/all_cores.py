@@ -11,6 +11,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any
 
 from graffiti_ray.errors import GraffitiError
+from graffiti_ray.models.forking import only_thread
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
 
@@ -31,11 +32,13 @@ def suggest_on_all_cores(
     """As `model.suggest_batch(queries, **options)`.
 
     The processes are forked, so they start at once and share the model with all that it has
-    learnt. That is safe only from the main thread, and on Linux; otherwise this process does it.
+    learnt. That is safe only on Linux, and while no other thread uses models.
     """
     processes = min(processes or _cores(), len(queries) // _QUERIES_PER_PROCESS)
     if processes > 1 and _can_fork():
-        return _forked(model, queries, options, processes)
+        with only_thread() as alone:
+            if alone:
+                return _forked(model, queries, options, processes)
     return model.suggest_batch(queries, **options)
 
 
@@ -44,8 +47,7 @@ def _cores() -> int:
 
 
 def _can_fork() -> bool:
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    return sys.platform == "linux" and in_main_thread and not multiprocessing.parent_process()
+    return sys.platform == "linux" and not multiprocessing.parent_process()
 
 
 def _forked(
@@ -57,7 +59,7 @@ def _forked(
     fork = multiprocessing.get_context("fork")
     executor = ProcessPoolExecutor(processes, fork, _adopt, (model, queries, options))
     try:
-        with warnings.catch_warnings():  # of other threads, whose locks no suggestion takes
+        with warnings.catch_warnings():  # of other threads, which use no model
             warnings.simplefilter("ignore", DeprecationWarning)
             answers = executor.map(_suggest, batches)
         return [answer for batch in answers for answer in batch]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from graffiti_ray.errors import UsageError
 from graffiti_ray.models.corpus import TagRules
+from graffiti_ray.models.forking import note_thread
 from graffiti_ray.models.parts.dividing import SharedPiece
 from graffiti_ray.models.parts.training import train_collection
 from graffiti_ray.models.pieces import PIECE_DOCUMENTS, Piece
@@ -36,6 +37,7 @@ def fit_model(
     progress: Progress = silent,
 ) -> TagModel:
     """The model that a store with these documents would get. Of one key, the last one counts."""
+    note_thread()
     distinct = list({example.key: example for example in examples}.values())
     if not distinct:
         raise UsageError("There are no documents to learn from.")

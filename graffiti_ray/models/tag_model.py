@@ -16,6 +16,7 @@ from graffiti_ray.document import fold_tag
 from graffiti_ray.files import write_atomically
 from graffiti_ray.models import storage
 from graffiti_ray.models.answering import worth_showing
+from graffiti_ray.models.forking import note_thread
 from graffiti_ray.models.parts.folder import INDEX, LEARNT, Index, ModelFiles
 from graffiti_ray.models.parts.loading import Parts
 from graffiti_ray.models.parts.mixing import mix, weigh_parts
@@ -107,6 +108,7 @@ class TagModel:
         explain: bool = False,
     ) -> list[list[Suggestion]]:
         """A text that could be of several communities gets the mean of their answers."""
+        note_thread()
         parts = self._parts
 
         def ask(part: int, asked: Sequence[Query], k: int | None) -> list[list[Suggestion]]:
@@ -155,6 +157,7 @@ class TagModel:
 
         It goes to the parts that answer for its text, since those will be asked about its like.
         """
+        note_thread()
         examples = list({example.key: example for example in examples}.values())
         if self._index.router is None:
             self._parts[0].learn(examples)
