@@ -121,9 +121,9 @@ def _partition(records: Iterable[Record], book: TagBook) -> tuple[list[Record], 
 def _true_tags(document: Document, twin: Record | None, book: TagBook) -> list[str]:
     """After merges, less the ignored tags and those that Graffiti itself wrote into the source."""
     labels = book.labels(twin) if twin else {}
-    left_out = {*book.ignored, *(tag for tag, label in labels.items() if label.state == "written")}
+    written = {tag for tag, label in labels.items() if label.state == "written"}
     tags = {fold_tag(tag): tag for tag in map(book.shown, document.tags)}
-    return [tag for folded, tag in tags.items() if folded not in left_out]
+    return [tag for folded, tag in tags.items() if not (folded in written or book.is_ignored(tag))]
 
 
 def _case(document: Document, tags: list[str], *, private: bool = False) -> HeldOut:

@@ -45,7 +45,7 @@ class Counts(Struct):
     changes: int  # rises whenever a document changes
 
 
-class Entry(Struct, gc=False):
+class IndexEntry(Struct, gc=False):
     id: int
     age: tuple[str, int, int]
     states: tuple[State, ...]
@@ -64,9 +64,9 @@ class DocumentIndex:
         self._books = LatestBook()
         self._book: TagBook | None = None  # by which the entries were made
         self._tags: dict[str, tuple[str, int]] | None = None
-        self._entries: dict[int, Entry] = {}
-        self._oldest_first: list[Entry] = []
-        self._gone: dict[int, Entry] = {}  # a cursor may still name one
+        self._entries: dict[int, IndexEntry] = {}
+        self._oldest_first: list[IndexEntry] = []
+        self._gone: dict[int, IndexEntry] = {}  # a cursor may still name one
         self._states: Counter[State] = Counter()
         self._topics: Counter[str] = Counter()
 
@@ -166,7 +166,7 @@ def heading(view: View, record: Record) -> str:
     return " ".join(view.text(record.id).joined[:EXCERPT_CHARACTERS].split())
 
 
-def _entry(view: View, record: Record, book: TagBook) -> Entry:
+def _entry(view: View, record: Record, book: TagBook) -> IndexEntry:
     held = {
         folded: label
         for folded, label in book.labels(record).items()
@@ -183,4 +183,4 @@ def _entry(view: View, record: Record, book: TagBook) -> Entry:
     words = "\n".join([heading(view, record), record.url or record.path or "", *held])
     # Among equal dates, or none, documents keep the order of their source.
     age = record.date or "", -record.position, record.id
-    return Entry(record.id, age, states, topics, tuple(held), searchable(words))
+    return IndexEntry(record.id, age, states, topics, tuple(held), searchable(words))

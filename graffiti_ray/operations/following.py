@@ -25,7 +25,7 @@ class FeedToFollow(NamedTuple):
     allow_hosts: tuple[str, ...]  # the private hosts that it may reach
 
 
-class Followed(Struct, frozen=True):
+class FollowResult(Struct, frozen=True):
     tags: int
     feeds: int
     is_polling: bool  # whether a started system takes them up by itself
@@ -56,12 +56,12 @@ def popular_tags(store: Store, count: int) -> list[str]:
     return following.popular_tags(store.documents, count)
 
 
-def follow(store: Store, feeds: Sequence[FeedToFollow]) -> Followed:
+def follow(store: Store, feeds: Sequence[FeedToFollow]) -> FollowResult:
     with store.documents.editing() as edit:
         following.add_feeds(edit, feeds)
     status = read_status(store)
     tags = {feed.tag for feed in feeds if feed.tag}
-    return Followed(len(tags), len(feeds), bool(status and status.started))
+    return FollowResult(len(tags), len(feeds), bool(status and status.started))
 
 
 def unfollow(store: Store, names: Sequence[str]) -> int:

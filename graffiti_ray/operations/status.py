@@ -5,9 +5,10 @@ from collections import Counter
 from msgspec import Struct
 
 from graffiti_ray.crawl.feed_polls import feed_faults
-from graffiti_ray.crawl.live_score import Tally, tally_predictions
+from graffiti_ray.crawl.live_score import tally_predictions
 from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.document import fold_tag
+from graffiti_ray.models.tally import Tally
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.follows import read_follows
 from graffiti_ray.store.layout import Store

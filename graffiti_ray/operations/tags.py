@@ -20,8 +20,8 @@ from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.tags import listing, rules
 from graffiti_ray.tags.duplicates import Duplicate, find_duplicates
 from graffiti_ray.tags.listing import TagRow
-from graffiti_ray.tags.rules import RuleChange, Uses
-from graffiti_ray.tags.usage import tag_uses
+from graffiti_ray.tags.rules import RuleChange
+from graffiti_ray.tags.usage import Uses, tag_uses
 
 _SPELLING_SAMPLE = 2000  # documents: a decision must not take longer as the store grows
 

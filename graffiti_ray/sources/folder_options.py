@@ -5,6 +5,8 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from graffiti_ray.identity import is_inside
+
 
 class FolderOptions(Struct, frozen=True, omit_defaults=True):
     """Both by absolute path. The nearest entry at or above a file holds for it."""
@@ -27,9 +29,9 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
         """An option that is None stays as it was."""
         fields, folders = self.tag_fields, self.folders_as_tags
         if tag_field:
-            fields = {p: v for p, v in fields.items() if not _inside(p, path)} | {path: tag_field}
+            fields = {p: v for p, v in fields.items() if not is_inside(p, path)} | {path: tag_field}
         if folders_as_tags is not None:
-            folders = {p: v for p, v in folders.items() if not _inside(p, path)}
+            folders = {p: v for p, v in folders.items() if not is_inside(p, path)}
             if folders.get(_nearest(folders, path), False) != folders_as_tags:
                 folders[path] = folders_as_tags
         return FolderOptions(fields, folders)
@@ -43,7 +45,7 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
         """Also for the same paths in a folder's new place."""
 
         def there(path: str) -> str:
-            return str(new / PurePath(path).relative_to(old)) if _inside(path, old) else path
+            return str(new / PurePath(path).relative_to(old)) if is_inside(path, old) else path
 
         return FolderOptions(
             {there(p): v for p, v in self.tag_fields.items()} | self.tag_fields,
@@ -51,9 +53,5 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
         )
 
 
-def _inside(path: str, folder: str) -> bool:
-    return PurePath(path).is_relative_to(folder)
-
-
 def _nearest(entries: Mapping[str, object], path: str) -> str:
-    return max((entry for entry in entries if _inside(path, entry)), key=len, default="")
+    return max((entry for entry in entries if is_inside(path, entry)), key=len, default="")

@@ -8,10 +8,9 @@ from msgspec import Struct
 
 from graffiti_ray.document import fold_tag
 from graffiti_ray.tags import variants
-from graffiti_ray.tags.usage import TagUse
+from graffiti_ray.tags.usage import TagUse, Uses
 
 Pairs = Iterator[tuple[str, str]]
-Uses = Mapping[str, TagUse]
 
 LEAST_SHARED = 5
 LEAST_OVERLAP = 0.8  # shared documents, of those that have either tag

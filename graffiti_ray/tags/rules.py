@@ -1,6 +1,6 @@
 """Changing the rules for tags. Each function says what came of it."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,9 +10,7 @@ from graffiti_ray.errors import UsageError
 from graffiti_ray.models.topic import Topic
 from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.store.tag_book import SUBTREE, TagBook, rule_for
-from graffiti_ray.tags.usage import TagUse
-
-Uses = Mapping[str, TagUse]
+from graffiti_ray.tags.usage import Uses
 
 MOST_DECLARED = 500
 LONGEST_DESCRIPTION = 1000

@@ -1,7 +1,7 @@
 """How each tag of a store is used."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, field
 
@@ -15,6 +15,9 @@ class TagUse(Struct):
     tag: str  # the commonest spelling
     documents: list[int] = []  # IDs
     spellings: Counter[str] = field(default_factory=Counter)
+
+
+Uses = Mapping[str, TagUse]  # by folded tag
 
 
 def tag_uses(records: Iterable[Record], book: TagBook) -> dict[str, TagUse]:

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 Role = Literal["toolbar", "root", "other"]
 
 
-class Entry(Struct, gc=False):
+class Appearance(Struct, gc=False):
     """One appearance of a bookmark. The same URL may appear in several folders."""
 
     folder: Folder
@@ -24,7 +24,7 @@ class Entry(Struct, gc=False):
 
 
 class BookmarkFile(Protocol):
-    entries: dict[str, list[Entry]]  # by `bookmark_key`
+    entries: dict[str, list[Appearance]]  # by `bookmark_key`
 
     @property
     def folders(self) -> Mapping[Folder, Role]: ...

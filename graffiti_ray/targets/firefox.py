@@ -9,7 +9,7 @@ from graffiti_ray.document import fold_tag
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.firefox import Node, Place, load_backup, walk
 from graffiti_ray.sources.records import tags_of
-from graffiti_ray.targets.bookmark_files import Entry, Role, bookmark_key, inserted
+from graffiti_ray.targets.bookmark_files import Appearance, Role, bookmark_key, inserted
 from graffiti_ray.targets.changes import Change, Folder, folded
 from graffiti_ray.targets.export_formats import without_commas
 
@@ -19,7 +19,7 @@ MAX_TAG_LENGTH = 100  # Firefox drops a longer one when it restores
 class FirefoxBackup:
     def __init__(self, file: SourceFile) -> None:
         self._root = load_backup(file)
-        self.entries: dict[str, list[Entry]] = {}
+        self.entries: dict[str, list[Appearance]] = {}
         self.folders: dict[Folder, Role] = {}
         self._nodes: dict[Folder, Node] = {}
         self._places: dict[str, list[Place]] = defaultdict(list)
@@ -36,7 +36,7 @@ class FirefoxBackup:
             filed = [
                 tag for place in self._in_tag_folders.get(key, ()) for tag in place.folder[-1:]
             ]
-            self.entries[key] = [Entry(p.path, _tags(p.node) + filed) for p in places]
+            self.entries[key] = [Appearance(p.path, _tags(p.node) + filed) for p in places]
 
     def spell(self, tag: str) -> str | None:
         return without_commas(tag) if len(tag) <= MAX_TAG_LENGTH else None

@@ -8,7 +8,7 @@ from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.cleaning import SURROGATE
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.netscape import ATTRIBUTE, Anchor, anchors, tag_separator
-from graffiti_ray.targets.bookmark_files import Entry, Role, bookmark_key, inserted
+from graffiti_ray.targets.bookmark_files import Appearance, Role, bookmark_key, inserted
 from graffiti_ray.targets.changes import Change, Folder
 from graffiti_ray.targets.export_formats import attribute, comma_list, one_word, without_commas
 from graffiti_ray.targets.html_outline import Outline
@@ -34,7 +34,7 @@ class BookmarkHtml:
             if key := bookmark_key(anchor.attributes.get("href", "")):
                 self._anchors[key].append(anchor)
         self.entries = {
-            key: [Entry(tuple(anchor.folder), self._tags(anchor)) for anchor in found]
+            key: [Appearance(tuple(anchor.folder), self._tags(anchor)) for anchor in found]
             for key, found in self._anchors.items()
         }
 
