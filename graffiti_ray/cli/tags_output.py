@@ -38,8 +38,8 @@ def print_topics(found: Discovery, *, as_json: bool = False, adopted: bool = Fal
             for topic in found.topics
         )
         print_table(("topic", "documents", "also", "example"), lines, "<>")
-    topics, documents = counted(len(found.topics), "topic"), counted(found.documents, "document")
-    say(f"With {topics}, {found.covered / found.documents:.0%} of {documents} are covered.")
+    share, documents = found.covered / found.documents, counted(found.documents, "document")
+    say(f"{share:.0%} of {documents} name one of these topics or have a tag already.")
     if adopted:
         say("They are your tags now; drop one with `graffiti tags add --undo TAG`.")
         say(NEXT_STEPS)

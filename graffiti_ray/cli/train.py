@@ -54,6 +54,8 @@ def hint_at_meaning(store: Store) -> None:
 def say_trained(model: Published | None) -> None:
     if model is None:
         say("The model is up to date.")
+    elif not model.tagged:
+        say("There is no tagged document to learn from yet.")
     else:
         tagged, tags = counted(model.tagged, "tagged document"), counted(model.tags, "tag")
         say(f"Trained on {tagged} with {tags}.")

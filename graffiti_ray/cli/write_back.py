@@ -69,7 +69,8 @@ def apply_tags(
         question = f"Change the tags of {counted(len(changes), 'document')}"
     if (changes or asking.dry_run) and not _confirmed(changes, f"{question} in {places}?", asking):
         say(f"Nothing was changed: to {verb} {len(changes):,}, unsure {plan.unsure:,}.")
-        again = "Next: the same command with --yes, and neither --dry-run nor --check, does this."
+        how = "without --dry-run or --check" if asking.dry_run else "and answer y, or add --yes"
+        again = f"Next: to make these changes, run it again {how}."
         for step in [again] if changes else _next_steps(targets, policy, plan):
             say(step)
         return plan
