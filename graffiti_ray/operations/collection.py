@@ -84,6 +84,8 @@ class Collection:
         self, which: Literal["untagged", "all"] = "untagged", **options: Any
     ) -> dict[str, list[Suggestion]]:
         """By the name that `accept` and `reject` take."""
+        if which not in ("untagged", "all"):
+            raise UsageError(f'Ask for the "untagged" documents or "all", and not {which!r}.')
         asked = suggesting.stored_documents(self._store, untagged=which != "all")
         batches = suggesting.suggest(self.tagger, asked, suggesting.SuggestOptions(**options))
         answers = (answer for batch in batches for answer in batch)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from graffiti_ray.document import Document, LabelState, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.settings.sources import SourceSettings
-from graffiti_ray.sources.cleaning import distinct_tags
+from graffiti_ray.sources.cleaning import SURROGATE, distinct_tags
 from graffiti_ray.store import corrections
 from graffiti_ray.store.corrections import Decision
 from graffiti_ray.store.documents import Edit, View
@@ -106,6 +106,8 @@ def checked_tags(tags: Iterable[str], settings: SourceSettings) -> list[str]:
             )
         if not distinct_tags([tag]):
             raise UsageError("A tag cannot be empty.")
+        if SURROGATE.search(tag):
+            raise UsageError("A tag has bytes that are not text: use UTF-8.")
     return distinct_tags(tags)
 
 

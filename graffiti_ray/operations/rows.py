@@ -10,7 +10,7 @@ from graffiti_ray.identity import document_key
 from graffiti_ray.models.suggestion import Example, Query
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources import records
-from graffiti_ray.sources.cleaning import tidy
+from graffiti_ray.sources.cleaning import SURROGATE, tidy
 from graffiti_ray.sources.dates import normal_date
 from graffiti_ray.store.queries import own_key
 
@@ -115,6 +115,8 @@ def read_example(row: dict[str, Any], tags: Sequence[str], rejected: Sequence[st
     document = read_row(ONE_ROW, row | {"tags": _listed(tags)}, labelled=True)
     example = as_example(tidied(ONE_ROW, document))
     example.rejected = read_tags(ONE_ROW, _listed(rejected))
+    if any(map(SURROGATE.search, example.rejected)):
+        raise UsageError(f"{ONE_ROW} has bytes that are not text in a rejected tag; use UTF-8.")
     if not set(map(fold_tag, example.tags)).isdisjoint(map(fold_tag, example.rejected)):
         raise UsageError("Name a tag in only one of `tags` and `rejected`.")
     return example

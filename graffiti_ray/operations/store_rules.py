@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
+from msgspec import json
 from msgspec.structs import replace
 
 from graffiti_ray.document import Document, fold_tag
+from graffiti_ray.errors import StoreError
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.verdicts import verdict
 from graffiti_ray.store.layout import Store
@@ -13,30 +16,52 @@ from graffiti_ray.store.queries import is_public, rejected_tags
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.urls import redacted
 
+RULES_FILE = "rules.json"  # only in a model that was saved after its store's rules changed
+
 
 class StoreRules:
-    """For one state of the store."""
+    """For one state of the store. A saved model has the tag book alone, without the store."""
 
-    def __init__(self, store: Store, book: TagBook, margin: float, *, retagged: bool) -> None:
+    def __init__(
+        self, store: Store | None, book: TagBook, margin: float, *, retagged: bool
+    ) -> None:
         """`retagged` says that the book has changed since training."""
         self.book, self.retagged = book, retagged
         self._store, self._margin = store, margin
 
+    @classmethod
+    def load(cls, folder: Path, margin: float) -> "StoreRules | None":
+        path = folder / RULES_FILE
+        try:
+            return cls(None, json.decode(path.read_bytes(), type=TagBook), margin, retagged=True)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError) as error:
+            raise StoreError(f"{path} cannot be read ({error}); save the model again.") from error
+
+    def save(self, folder: Path) -> None:
+        if self.retagged:
+            (folder / RULES_FILE).write_bytes(json.encode(self.book))
+
+    def without_store(self) -> "StoreRules | None":
+        """None if the model was trained with all of them."""
+        return StoreRules(None, self.book, self._margin, retagged=True) if self.retagged else None
+
     def completed(self, queries: Sequence[Query]) -> list[Query]:
         """With what the store knows of each document: its identity, rejections and privacy."""
+        completed = [replace(q, given=list(map(self.book.shown, q.given))) for q in queries]
+        if self._store is None:
+            return completed
         with self._store.documents.reading() as view:
-            completed = []
-            for query in queries:
+            for query in completed:
                 document = Document(query.url, query.title, page=query.text)
                 twin = view.by_key(query.key) if query.key else view.twin(document)
-                query = replace(query, given=[self.book.shown(tag) for tag in query.given])
                 if twin and twin.state != "removed":
                     query.rejected = list({*query.rejected, *rejected_tags(twin, self.book)})
                     query.key = query.key and twin.key
                     # Its source may have been made public since the store last read it.
                     query.public = query.public or is_public(twin)
-                completed.append(query)
-            return completed
+        return completed
 
     def tags(self, learnt: list[str]) -> list[str]:
         """The model's as they are shown now, and the declared ones."""
@@ -79,7 +104,7 @@ class StoreRules:
     @cached_property
     def private_tags(self) -> frozenset[str]:
         """Folded: those that only private documents have. A vocabulary's are public."""
-        if self.book.concepts:
+        if self.book.concepts or self._store is None:
             return frozenset()
         with self._store.documents.reading() as view:
             uses = view.tag_uses()
@@ -91,6 +116,8 @@ class StoreRules:
 
     def describe(self, key_hash: int) -> tuple[str, str] | None:
         """A similar document's address and title. The model holds neither."""
+        if self._store is None:
+            return None
         with self._store.documents.reading() as view:
             record = view.by_key_prefix(key_hash.to_bytes(8))
             if record is None or record.state != "live":

@@ -13,7 +13,7 @@ from graffiti_ray.operations.answers import find_answers, name_similar
 from graffiti_ray.operations.bulk_tagging import BulkTagging
 from graffiti_ray.operations.own_documents import OwnDocuments
 from graffiti_ray.operations.store_model import StoreModel
-from graffiti_ray.operations.store_rules import StoreRules
+from graffiti_ray.operations.store_rules import RULES_FILE, StoreRules
 from graffiti_ray.operations.suggesting import SuggestOptions
 from graffiti_ray.progress import Notify, silent
 from graffiti_ray.store.layout import Store, is_store, locate
@@ -30,9 +30,10 @@ class Tagger:
         model: TagModel | StoreModel,
         stages: "Stages | None" = None,
         own: OwnDocuments | None = None,
+        rules: StoreRules | None = None,
     ) -> None:
         self.withheld = False  # whether a private tag was ever kept off a public document
-        self._source, self._own_stages = model, stages
+        self._source, self._own_stages, self._own_rules = model, stages, rules
         self._bulk = BulkTagging(model.store if isinstance(model, StoreModel) else None)
         self._own = own or OwnDocuments()
 
@@ -62,23 +63,29 @@ class Tagger:
             from graffiti_ray.models.stages import Stages
 
             stages = Stages.load(folder)
-        return cls(model, stages, OwnDocuments.load(folder))
+        rules = StoreRules.load(folder, model.settings.verdict_margin)
+        return cls(model, stages, OwnDocuments.load(folder), rules)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """With all that was learnt. The folder holds tags, but no title, URL or text."""
-        self._model.save(folder := Path(folder).expanduser())
+        model, rules = self._current()
+        model.save(folder := Path(folder).expanduser())
         for name in STAGE_FILES:  # not overwritten, since a loaded model may have them mapped
             (folder / name).unlink(missing_ok=True)
         if stages := self._stages:
             stages.save(folder)
         self._own.save(folder)
+        (folder / RULES_FILE).unlink(missing_ok=True)
+        if rules:
+            rules.save(folder)
 
-    def __reduce__(self) -> tuple[type, tuple[TagModel, "Stages | None", OwnDocuments]]:
-        return Tagger, (self._model, self._stages, self._own)
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        model, rules = self._current()
+        return Tagger, (model, self._stages, self._own, rules and rules.without_store())
 
     def _current(self) -> tuple[TagModel, StoreRules | None]:
         source = self._source
-        return source.current() if isinstance(source, StoreModel) else (source, None)
+        return source.current() if isinstance(source, StoreModel) else (source, self._own_rules)
 
     @property
     def _model(self) -> TagModel:
