@@ -19,7 +19,7 @@ from graffiti_ray.cli.output import (
 )
 from graffiti_ray.document import Problem
 from graffiti_ray.errors import SourceError
-from graffiti_ray.operations import applying
+from graffiti_ray.operations import applying, undoing
 from graffiti_ray.operations.applying import Outcome, Plan, Policy
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets.changes import Change, Folder
@@ -109,12 +109,12 @@ def _next_steps(targets: Sequence[str], policy: Policy, plan: Plan) -> list[str]
 
 
 def undo_run(store: Store, target: str | None, number: int | None, asking: Asking) -> None:
-    plan = applying.plan_undo(store, target, number, notify=say)
+    plan = undoing.plan_undo(store, target, number, notify=say)
     if not _confirmed(plan.changes, f"Undo run {plan.number} of {plan.time}?", asking):
         say("Nothing was changed. Next: the same command with --yes undoes this run.")
         return
     with progress_bar() as progress:
-        outcome = applying.undo(store, plan, progress=progress, notify=say)
+        outcome = undoing.undo(store, plan, progress=progress, notify=say)
     _name_problems(outcome.problems)
     say(f"Undid run {plan.number} for {counted(outcome.done, 'document')}.")
     for note in outcome.notes:
@@ -123,7 +123,7 @@ def undo_run(store: Store, target: str | None, number: int | None, asking: Askin
 
 
 def print_history(store: Store, as_json: bool) -> None:
-    runs = applying.history(store)
+    runs = undoing.history(store)
     if as_json:
         print_json(runs)
     else:

@@ -35,8 +35,10 @@ def restore_learnt(store: Store, model: TagModel, trained: Position, latest: int
     with suppress(OSError, ValueError, StoreError):
         kept = msgpack.decode((_folder(store) / POSITION_FILE).read_bytes(), type=Position)
         if kept.model == trained.model and trained.change_count <= kept.change_count <= latest:
-            model.load_learnt(_state_path(store, kept))
-            return kept
+            state = _state_path(store, kept)
+            if state.stat().st_size or not kept.documents:  # a power cut can leave it empty
+                model.load_learnt(state)
+                return kept
     return trained
 
 
@@ -47,7 +49,7 @@ def keep_learnt(store: Store, model: TagModel, position: Position) -> None:
         folder.mkdir(exist_ok=True)
         if lock := try_lock(folder / "lock"):
             with lock:
-                if not state.exists():
+                if not (state.exists() and state.stat().st_size):
                     model.save_learnt(draft := folder / "draft.state")
                     write_atomically(folder / POSITION_FILE, [msgpack.encode(position)])
                     draft.rename(state)

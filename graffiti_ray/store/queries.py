@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graffiti_ray.document import Document, join_text
+from graffiti_ray.document import Document
 from graffiti_ray.identity import document_key
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.store.documents import View
@@ -25,7 +25,7 @@ def stored_query(view: View, record: Record, book: TagBook) -> Query:
     """Asks for the tags that a stored document lacks."""
     text, labels = view.text(record.id), book.labels(record).values()
     return Query(
-        text=join_text(text.description, text.page),
+        text=text.joined,
         title=record.title,
         url=record.url,
         given=tuple(book.topics(record)),

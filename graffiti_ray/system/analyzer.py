@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from graffiti_ray.document import join_text
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.store.documents import unpack_text
@@ -62,4 +61,4 @@ class Analyzer:
 
 def _query(document: PendingDocument) -> Query:
     text = unpack_text(document.text)
-    return Query(join_text(text.description, text.page), document.title, document.url)
+    return Query(text.joined, document.title, document.url)

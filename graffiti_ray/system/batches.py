@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct, msgpack
 
-from graffiti_ray.document import join_text
 from graffiti_ray.models.parts.dividing import SharedPiece
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.pools import Pool
@@ -57,7 +56,7 @@ def collate_texts(
     book = msgpack.decode(packed_book, type=TagBook)
     records = list(map(decode_record, packed_records))
     examples = [
-        record_example(record, book, join_text(text.description, text.page))
+        record_example(record, book, text.joined)
         for record, text in zip(records, map(unpack_text, packed_texts), strict=True)
     ]
     return _collated(Piece.of(examples), records, [], pool)

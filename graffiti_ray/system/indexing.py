@@ -7,7 +7,6 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from graffiti_ray.document import join_text
 from graffiti_ray.store.documents import View, unpack_text
 from graffiti_ray.store.pending import PendingDocument, pending_document
 from graffiti_ray.store.records import Record
@@ -18,7 +17,7 @@ from graffiti_ray.text.tokenizer import document_words
 
 def pending_words(document: PendingDocument) -> list[str]:
     text = unpack_text(document.text)
-    return document_words(document.title, join_text(text.description, text.page), document.url)
+    return document_words(document.title, text.joined, document.url)
 
 
 class TokenizedBatch:

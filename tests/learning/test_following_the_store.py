@@ -10,6 +10,7 @@ import pytest
 from graffiti_ray import Collection, Tagger
 from graffiti_ray.operations import learning, tags
 from graffiti_ray.operations.feedback import give_feedback
+from graffiti_ray.operations.store_model import StoreModel
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import read_published
 from tests.support.cli import graffiti, json_lines, posts, wait_for, write_jsonl
@@ -115,6 +116,15 @@ def test_a_new_process_starts_from_what_another_has_learnt(collection):
     for kept in (collection.path / "learnt").glob("*.state"):
         kept.write_bytes(b"damaged")
     assert scores(Tagger.load(collection.path), BREAD) == expected
+
+
+def test_a_kept_state_that_a_power_cut_emptied_is_learnt_again(collection):
+    for crane in CRANES:
+        collection.accept(crane["url"], "origami")
+    StoreModel(Store(collection.path)).keep()
+    [state] = (collection.path / "learnt").glob("*.state")
+    state.write_bytes(b"")
+    assert "origami" in scores(Tagger.load(collection.path), CRANE)
 
 
 def test_learning_in_memory_never_reaches_the_store(collection):

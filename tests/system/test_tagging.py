@@ -1,6 +1,8 @@
 """Tagging on other processes and hosts gives what one process gives."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -89,3 +91,23 @@ def test_a_host_keeps_a_few_versions_and_never_mistakes_one(store, tmp_path):
     train_more(store.path, "fourth")
     assert TagModel.load(copies.folder(1)[1]).tagged_documents == 120
     assert len(list((tmp_path / "host" / "models").iterdir())) == 3
+
+
+COUNT_FORKS = """
+import os, threading
+from graffiti_ray import Tagger
+from tests.support.cli import posts
+
+tagger, forks = Tagger.fit(posts(30)), []
+os.register_at_fork(before=lambda: forks.append(1))
+thread = threading.Thread(target=tagger.suggest, args=["dough"])
+thread.start()
+thread.join()
+print(len(tagger.suggest_batch(["dough"] * 300)), len(forks))
+"""
+
+
+def test_nothing_is_forked_once_another_thread_may_hold_a_lock_of_a_model(pytestconfig):
+    command = [sys.executable, "-c", COUNT_FORKS]
+    printed = subprocess.check_output(command, text=True, cwd=pytestconfig.rootpath)
+    assert printed.split() == ["300", "0"]

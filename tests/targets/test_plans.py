@@ -6,7 +6,7 @@ import pytest
 
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.models.topic import Topic
-from graffiti_ray.operations import applying
+from graffiti_ray.operations import applying, undoing
 from graffiti_ray.operations.applying import WritableSource
 from graffiti_ray.operations.topics import declare_tags
 from graffiti_ray.targets.markdown import MarkdownFiles
@@ -37,7 +37,7 @@ def test_several_targets_are_one_run(user, tmp_path, blog):
     outcome = applying.carry_out(user.store, plan)
     assert (outcome.run, outcome.done, outcome.problems) == (1, 4, [])
     assert tags_in(*blog, other, copy) == [["baking"], ["cycling"], ["python"], ["astronomy"]]
-    assert [(row.run, row.documents) for row in applying.history(user.store)] == [(1, 3), (1, 1)]
+    assert [(row.run, row.documents) for row in undoing.history(user.store)] == [(1, 3), (1, 1)]
     user.undo()
     assert (tags_in(*blog, other), copy.exists()) == ([[], [], []], False)
 
