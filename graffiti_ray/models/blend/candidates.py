@@ -9,7 +9,7 @@ from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.queries import Features
 from graffiti_ray.models.blend.votes import COLUMNS, FIRST_GUESS, Votes
 
-KNOWN_SLOTS = 32
+KNOWN_SLOTS = 44
 
 
 class Candidates(Struct):

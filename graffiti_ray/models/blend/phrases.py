@@ -22,7 +22,7 @@ from graffiti_ray.text.lexicon import CAPITAL, IDEOGRAPH, INNER_CAPITAL, LINKED,
 from graffiti_ray.text.spans import ALL_STEMMED
 from graffiti_ray.text.tokens import URL
 
-NEW_SLOTS = 10
+NEW_SLOTS = 12
 _FIELD_WEIGHTS = np.array([1.5, 3.0, 1.0])
 _SIZE_WEIGHTS = np.array([1.0, 0.75, 0.3])
 _ROLES = np.array([INSIDE, INSIDE, BEFORE, AFTER])[:, None, None]
