@@ -69,7 +69,7 @@ FoldersAsTagsOption = Annotated[
 ]
 TagFieldOption = Annotated[
     str | None,
-    typer.Option("--tag-field", metavar="NAME", help="The front matter field that holds the tags."),
+    typer.Option("--tag-field", metavar="NAME", help="The field or column that holds the tags."),
 ]
 
 

@@ -61,7 +61,10 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
     lines = [
         ("Store", summary.store),
         ("Documents", f"{summary.documents:,} ({summary.tagged:,} tagged)"),
-        ("Tags", f"{summary.tags:,}"),
+        (
+            "Tags",
+            f"{summary.tags:,}" + f", and {summary.declared:,} declared" * bool(summary.declared),
+        ),
         ("Terms", f"{summary.terms:,}"),
         ("Model", _model(summary)),
         ("Running", _running(summary)),
@@ -92,6 +95,9 @@ def _row(followed: Followed) -> tuple[str, ...]:
 
 
 def _model(summary: Summary) -> str:
+    if summary.model is None and not summary.tagged and summary.documents:
+        guessed = "none needed yet: declared tags are guessed from their names"
+        return guessed if summary.declared else "none yet: find tags with `graffiti tags discover`"
     if summary.model is None:
         return "none yet: run `graffiti train`"
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.model.time))

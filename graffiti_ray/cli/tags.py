@@ -63,7 +63,7 @@ def list_all(as_json: JsonOption = False, store: StoreOption = None) -> None:
         print_table(("tag", "documents", "found", "tested", ""), lines, "<>>>")
     if not rows:
         say("The store has no tags: find some with `graffiti tags discover`.")
-    elif not listed.trained:
+    elif not listed.trained and any(row.documents for row in rows):
         say("Run `graffiti train` to see how well each tag is predicted.")
 
 

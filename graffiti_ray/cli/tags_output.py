@@ -71,7 +71,7 @@ def print_changes(changes: list[RuleChange], sentence: str, as_json: bool) -> No
 def print_rules(changes: list[RuleChange], sentence: str, as_json: bool) -> None:
     print_changes(changes, sentence, as_json)
     if not as_json and any(change.changed and not change.documents for change in changes):
-        say("A rule for a tag that no document has waits for later imports; --undo drops it.")
+        say("No document has that tag yet. The rule holds for those that come; --undo drops it.")
 
 
 def print_receipt(receipt: Receipt, as_json: bool) -> None:
@@ -80,5 +80,7 @@ def print_receipt(receipt: Receipt, as_json: bool) -> None:
         return
     print(plain(receipt.name))
     print(plain(f"  tags: {', '.join(receipt.tags) or 'none'}"))
+    if written := [label.tag for label in receipt.labels if label.state == "written"]:
+        print(plain(f"  written by Graffiti: {', '.join(written)}"))
     if receipt.rejected:
         print(plain(f"  rejected: {', '.join(receipt.rejected)}"))

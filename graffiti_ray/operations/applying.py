@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from graffiti_ray.errors import GraffitiError, SourceError, UsageError
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.models.suggestion import Example
-from graffiti_ray.operations.undoing import UndoPlan, history, journal_lock, plan_undo, settle, undo
+from graffiti_ray.operations.undoing import journal_lock, settle
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
@@ -31,7 +31,7 @@ from graffiti_ray.targets.writing import Outcome, Writer
 if TYPE_CHECKING:
     from graffiti_ray.operations.tagger import Tagger
 
-__all__ = ["Outcome", "Plan", "Policy", "UndoPlan", "diff_entry", "history", "plan_undo", "undo"]
+__all__ = ["Outcome", "Plan", "Policy", "diff_entry"]
 
 HOW_TO_IMPORT = {
     "netscape": (

@@ -72,7 +72,10 @@ def meaning_hint(store: Store) -> str | None:
         cause = "few tagged documents"
     else:
         return None
-    return f"With {cause}, `graffiti train --meaning` gives better tags (a 23 MB download, once)."
+    return (
+        f"With {cause}, `graffiti train --meaning` gives better tags; it needs the extra `meaning`"
+        " and a 23 MB download."
+    )
 
 
 def _remember(store: Store, encoder_id: str) -> None:

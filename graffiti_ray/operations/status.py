@@ -34,6 +34,7 @@ class Summary(Struct):
     documents: int
     tagged: int
     tags: int
+    declared: int  # tags, with or without documents
     terms: int
     running: bool
     pending: int  # documents to tokenise
@@ -75,6 +76,7 @@ def summarise(store: Store) -> Summary:
         documents=documents,
         tagged=tagged,
         tags=len(uses),
+        declared=len(book.declared_topics()),
         terms=len(TermStore(store.terms_path)) if store.terms_path.exists() else 0,
         running=system is not None,
         pending=store.documents.environment.count("pending"),

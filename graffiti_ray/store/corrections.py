@@ -16,14 +16,10 @@ Decision = Literal["accepted", "rejected"]
 FEEDBACK = Origin("once", "feedback")
 
 
-def review(edit: Edit, record: Record, tags: Iterable[str], state: Decision | None) -> None:
-    """Accept or reject tags for a document; None takes an earlier decision back."""
-    decide(edit, edit.book(), record, {state: tags})
-
-
 def decide(
     edit: Edit, book: TagBook, record: Record, tags: Mapping[Decision | None, Iterable[str]]
 ) -> None:
+    """Accept or reject tags for a document. Under None are the decisions to take back."""
     version = edit.next_version()
     for state, named in tags.items():
         for tag in named:

@@ -8,13 +8,13 @@ from graffiti_ray.operations import applying, undoing
 from graffiti_ray.operations.adding import add
 from graffiti_ray.operations.reading import SourceOptions, open_sources
 from graffiti_ray.store.checking import check_documents
-from graffiti_ray.store.corrections import review
 from graffiti_ray.store.doubles import find_doubles
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store, create_store, is_store
 from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.targets.changes import Change
 from graffiti_ray.targets.journal import relabel
+from tests.support.filled_store import review
 
 
 class Registry:

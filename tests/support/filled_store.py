@@ -1,6 +1,7 @@
 """A store with documents in its registry, made without Ray."""
 
 from graffiti_ray.document import Origin
+from graffiti_ray.store.corrections import decide
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store, create_store
 
@@ -13,3 +14,7 @@ def filled_store(path, documents, source="/bookmarks.jsonl"):
     with store.documents.editing() as edit:
         put_documents(edit, intake, documents)
     return store
+
+
+def review(edit, record, tags, state):
+    decide(edit, edit.book(), record, {state: tags})

@@ -7,7 +7,6 @@ from graffiti_ray.document import Document
 from graffiti_ray.operations import applying
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
-from graffiti_ray.store.corrections import review
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store, create_store
 from graffiti_ray.store.remembered_options import remember, remembered
@@ -15,6 +14,7 @@ from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.targets.planning import Policy
 from tests.support.cli import posts, write_jsonl
 from tests.support.commands import graffiti_in_process
+from tests.support.filled_store import review
 from tests.support.stores import train_in_process
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from graffiti_ray.errors import SourceError
-from graffiti_ray.store.corrections import review
 from graffiti_ray.targets.markdown import MarkdownFiles
 from tests.support.cli import TOPICS, graffiti, json_lines, posts, write_jsonl
+from tests.support.filled_store import review
 from tests.support.sources import documents
 
 

@@ -43,7 +43,7 @@ class EncoderFiles(Struct):
 def require_extra() -> None:
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         raise GraffitiError(
-            "Meaning needs an extra: run `pip install 'graffiti-ray[meaning]'`,"
+            "Meaning needs an extra: run `pip install '.[meaning]'` in Graffiti's folder,"
             " or do without it by `graffiti train --no-meaning`."
         )
 
