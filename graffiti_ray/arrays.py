@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _MANY_KEYS = 600
-_MIXER = np.uint64(0xD6E8FEB86659FD93)
+# As arrays, since numpy takes as long to convert a number as to work through a short array.
+_MIXER, _FOLD = np.array(0xD6E8FEB86659FD93, np.uint64), np.array(29, np.uint64)
+_HIGH, _LOW = np.array(32), np.array(0xFFFFFFFF)
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    lengths.cumsum(out=offsets[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
 
 
@@ -29,7 +31,7 @@ def slices_of(parts: Mapping[str, Sized]) -> dict[str, slice]:
 
 def spread(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges from each start, end to end."""
-    shifted = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    shifted = (starts + lengths - np.add.accumulate(lengths)).repeat(lengths)
     shifted += np.arange(len(shifted))
     return shifted
 
@@ -67,13 +69,18 @@ def member(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return table.take(search(table, keys), mode="clip") == keys
 
 
+def any_place(places: np.ndarray) -> bool:
+    """Whether any is a place, and not the -1 that stands for none. Quicker than `max`."""
+    return bool(len(places) and places[places.argmax()] >= 0)
+
+
 def pair(high: np.ndarray, low: np.ndarray) -> np.ndarray:
     """Two numbers as one that sorts by `high` and then by `low`, which gets the lower 32 bits."""
-    return high.astype(np.int64, copy=False) << 32 | low
+    return high.astype(np.int64, copy=False) << _HIGH | low
 
 
 def unpair(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return pairs >> 32, pairs & 0xFFFFFFFF
+    return pairs >> _HIGH, pairs & _LOW
 
 
 def narrowed(counts: np.ndarray) -> np.ndarray:
@@ -100,8 +107,8 @@ def group(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ordered = keys[order]
     starts = run_starts(ordered)
     places = np.empty(len(keys), np.int64)
-    places[order] = starts.cumsum() - 1
-    return ordered[starts], places
+    places[order] = np.add.accumulate(starts, dtype=np.int64) - 1
+    return ordered.compress(starts), places
 
 
 def best_per_row(rows: np.ndarray, scores: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
@@ -110,13 +117,22 @@ def best_per_row(rows: np.ndarray, scores: np.ndarray, limit: int) -> tuple[np.n
     No score may be negative. Of equals, the earlier entry wins.
     """
     # The bits of a positive float sort as the float does.
-    order = ((rows.astype(np.int64) << 32) - scores.astype(np.float32).view(np.int32)).argsort(
-        kind="stable"
-    )
-    places = np.arange(len(order))
-    ranks = places - np.maximum.accumulate(places * run_starts(rows[order]))
-    kept = ranks < limit
+    falling = -scores.astype(np.float32, copy=False).view(np.int32)
+    if not np.count_nonzero(rows):
+        best = _stable_order(falling)[:limit]
+        return best, np.arange(len(best))
+    order = _stable_order(falling)
+    order = order[_stable_order(rows[order])]
+    ranks = np.arange(len(order)) - offsets_of(np.bincount(rows))[rows[order]]
+    kept = (ranks < limit).nonzero()[0]
     return order[kept], ranks[kept]
+
+
+def _stable_order(keys: np.ndarray) -> np.ndarray:
+    """A stable `argsort` for keys of 32 bits. Numpy's own is several times slower than `sort`."""
+    pairs = pair(keys, np.arange(len(keys)))
+    pairs.sort()
+    return pairs & _LOW
 
 
 def largest(scores: np.ndarray, limit: int) -> np.ndarray:
@@ -128,8 +144,11 @@ def largest(scores: np.ndarray, limit: int) -> np.ndarray:
 
 def scramble(hashes: np.ndarray, bits: int) -> np.ndarray:
     """Well-mixed numbers of so many bits, from 64-bit hashes."""
-    mixed = (hashes ^ (hashes >> np.uint64(29))) * _MIXER
-    return (mixed >> np.uint64(64 - bits)).view(np.int64)
+    mixed = hashes >> _FOLD
+    mixed ^= hashes
+    mixed *= _MIXER
+    mixed >>= 64 - bits
+    return mixed.view(np.int64)
 
 
 class Rows(Struct):
@@ -142,7 +161,7 @@ class Rows(Struct):
     @classmethod
     def of(cls, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, count: int) -> "Rows":
         """From entries that are ordered by row."""
-        offsets = offsets_of(np.bincount(rows, minlength=count))
+        offsets = rows.searchsorted(np.arange(count + 1))
         return cls(offsets, columns.astype(np.int32), values.astype(np.float32))
 
     @classmethod
@@ -176,8 +195,8 @@ class Rows(Struct):
 
     def entries(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The places of these rows' entries, and how many each row has."""
-        starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
+        starts = self.offsets[rows].astype(np.int64, copy=False)
+        lengths = self.offsets[1:][rows] - starts
         return spread(starts, lengths), lengths
 
     def select(self, rows: np.ndarray) -> "Rows":
@@ -190,10 +209,8 @@ class Rows(Struct):
         return Rows(places.searchsorted(self.offsets), self.columns[places], self.values[places])
 
     def transposed(self, width: int) -> "Rows":
-        order = pair(self.columns, np.arange(len(self.columns)))
-        order.sort()
-        columns, order = unpair(order)
-        return Rows.of(columns, self.owners()[order], self.values[order], width)
+        order = _stable_order(self.columns)
+        return Rows.of(self.columns[order], self.owners()[order], self.values[order], width)
 
     def combine(self, rows: np.ndarray, weights: np.ndarray, width: int) -> np.ndarray:
         """The weighted sum of some rows, as a dense vector."""

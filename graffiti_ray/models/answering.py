@@ -50,12 +50,13 @@ class Answerer:
         batch, words = self._read(queries, known_only)
         barred = max(len(query.given) + len(query.rejected) for query in queries)
         rankings = model.rank(batch, max(k or 0, MOST_SHOWN) + barred)
-        has_words = np.bincount(batch.tokens.document, minlength=len(batch))
+        has_words = np.bincount(batch.tokens.document, minlength=len(batch)).tolist()
         results = []
         for query, ranking, length in zip(queries, rankings, has_words, strict=True):
             found = self._candidates(query, ranking, words, fill=bool(k))
-            chosen = list(islice(found, (k or MOST_SHOWN) if length else 0))
-            if k is None:
+            count = (k or self._plain_count(query, ranking)) if length else 0
+            chosen = list(islice(found, MOST_SHOWN if count is None else count))
+            if count is None:
                 del chosen[worth_showing([suggestion.score for suggestion, _ in chosen]) :]
             if explain and chosen:
                 tags = [tag for _, tag in chosen]
@@ -79,6 +80,23 @@ class Answerer:
     def _known(self, tags: Sequence[str]) -> set[int]:
         return {self.numbers[tag] for tag in map(fold_tag, tags) if tag in self.numbers}
 
+    def _plain_count(self, query: Query, ranking: Ranking) -> int | None:
+        """How many tags are worth showing, if that holds whichever new ones prove to be repeats.
+
+        It mostly does, and then no new tag has to be spelled.
+        """
+        seen = self._known([*query.given, *query.rejected])
+        most: list[float] = []  # the scores if no new tag is a repeat
+        least: list[float] = []  # and if all are
+        for tag, score in zip(ranking.tags.tolist(), _rounded(ranking.scores), strict=True):
+            if tag not in seen and len(least) < MOST_SHOWN:
+                most.append(score)
+                if tag != NEW:
+                    seen.add(tag)
+                    least.append(score)
+        count = worth_showing(most[:MOST_SHOWN])
+        return count if most[:count] == least[: worth_showing(least)] else None
+
     def _candidates(
         self, query: Query, ranking: Ranking, words: list[str], fill: bool
     ) -> Iterator[tuple[Suggestion, tuple[int, Range]]]:
@@ -87,8 +105,8 @@ class Answerer:
         barred = [*query.given, *query.rejected]
         seen, listed = self._known(barred), list(query.given)
         taken = {form for tag in barred for form in name_forms(name_words(tag), trained.language)}
-        for place, tag in enumerate(ranking.tags.tolist()):
-            score = round(float(ranking.scores[place]), 4)
+        scored = zip(ranking.tags.tolist(), _rounded(ranking.scores), strict=True)
+        for place, (tag, score) in enumerate(scored):
             raw = None if ranking.raw is None else round(float(ranking.raw[place]), 6)
             if tag == NEW and ranking.spans is not None:
                 start, stop = ranking.spans[place].tolist()
@@ -118,6 +136,11 @@ class Answerer:
         return verdict(score, self.part.settings.verdict_margin)
 
 
+def _rounded(scores: np.ndarray) -> list[float]:
+    rounded: list[float] = (np.rint(scores.astype(float, copy=False) * 1e4) / 1e4).tolist()
+    return rounded
+
+
 def _shortened(query: Query) -> Query:
     """Cut to what the models read."""
     return replace(query, title=query.title[:MAX_CHARACTERS], text=query.text[:MAX_CHARACTERS])
@@ -125,9 +148,10 @@ def _shortened(query: Query) -> Query:
 
 def worth_showing(scores: Sequence[float]) -> int:
     """How many of these falling probabilities give the highest expected F1."""
-    expected_tags, right, best = max(sum(scores), 1.0), 0.0, (0.0, 0)
-    for count, score in enumerate(scores, 1):
+    expected_tags, right, best = max(sum(scores), 1.0), 0.0, 0.0
+    for count, score in enumerate(scores):
         right += score
-        if right / (count + expected_tags) > best[0]:
-            best = (right / (count + expected_tags), count)
-    return best[1]
+        if (expected := right / (count + 1 + expected_tags)) <= best:
+            return count  # and each later tag would lower it further
+        best = expected
+    return len(scores)

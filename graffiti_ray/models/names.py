@@ -6,7 +6,7 @@ import numpy as np
 import regex
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, find, group, merge_keyed, scramble, spread
+from graffiti_ray.arrays import Rows, find, group, merge_keyed, run_starts, scramble, spread
 from graffiti_ray.document import fold_tag
 from graffiti_ray.text.language import Language
 from graffiti_ray.text.lexicon import fold_word, hash_texts, is_word, stem_words
@@ -72,10 +72,10 @@ class Names(Struct):
 
     def mentions(self, spans: Spans) -> Mentions:
         bits = len(self.sieve).bit_length() - 1
-        likely = (self.sieve.take(scramble(spans.keys, bits)) & spans.whole).ravel().nonzero()[0]
+        likely = (self.sieve[scramble(spans.keys, bits)] & spans.whole).ravel().nonzero()[0]
         found, rows = find(self.keys, spans.keys.ravel()[likely])
         hits = likely[found]
-        if spans.versioned.any():
+        if np.count_nonzero(spans.versioned):
             kept = ~_loses_named_version(spans, hits)
             hits, rows = hits[kept], rows[kept]
         places, counts = self.tags.entries(rows)
@@ -103,12 +103,12 @@ def _closest(
 
     One sort does it, of numbers laid out as: span (31 bits), tag (30), closeness (2).
     """
-    packed = np.sort((span << _TAG_BITS | tag) << _CLOSENESS_BITS | closeness)
-    pairs = packed >> _CLOSENESS_BITS
-    last = np.ones(len(packed), bool)
-    last[:-1] = pairs[:-1] != pairs[1:]
+    packed = (span << _TAG_BITS | tag) << _CLOSENESS_BITS | closeness
+    packed.sort()
+    pairs, closeness = np.divmod(packed, 1 << _CLOSENESS_BITS)
+    last = run_starts(pairs[::-1])[::-1]
     span, tag = np.divmod(pairs[last], 1 << _TAG_BITS)
-    return span, tag, packed[last] % (1 << _CLOSENESS_BITS)
+    return span, tag, closeness[last]
 
 
 def index_names(

@@ -28,10 +28,11 @@ def find_spans(tokens: Tokens) -> Spans:
     whole = np.zeros((LONGEST_SPAN, len(word)), bool)
     keys[EXACT, 0], keys[LAST_STEMMED, 0], keys[ALL_STEMMED, 0] = exact, lexicon.base[word], stem
     whole[0] = True
+    firsts = np.array([exact, exact, stem])
     shifts = np.array([exact_shift[:-1], exact_shift[:-1], stem_shift[:-1]])
     for size in range(1, LONGEST_SPAN):
-        keys[:, size, :-1] = keys[:, size - 1, 1:] * shifts
-        keys[:ALL_STEMMED, size] += exact
-        keys[ALL_STEMMED, size] += stem
+        longer = keys[:, size]
+        np.multiply(keys[:, size - 1, 1:], shifts, out=longer[:, :-1])
+        longer += firsts
         whole[size, :-1] = whole[size - 1, 1:] & tokens.follows[1:]
     return Spans(keys, whole, lexicon.versioned[word])

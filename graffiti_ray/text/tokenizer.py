@@ -39,7 +39,10 @@ _HIRAGANA = regex.compile(r"\p{Hiragana}.{0,9}\p{Hiragana}")  # Chinese may borr
 _KANJI_WORD = re.compile("..?")  # Japanese compounds are mostly built from pairs
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _ADDRESS = re.compile(r"https?://[!-~]+")
-_INVISIBLE = re.compile("[\x02\xad\u200c\u200d\u2060\ufeff\ufe0f]")
+_INVISIBLE = "\x02\xad\u200c\u200d\u2060\ufeff\ufe0f"
+# NFKC is many times quicker on a text that it need not change, so its usual changes come first.
+_COMMON_SIGNS = {sign: unicodedata.normalize("NFKC", sign) for sign in "\xa0\u3000…，：；！？（）"}
+_COMMON_SIGNS |= dict.fromkeys(_INVISIBLE, "")
 # NFKC takes these Thai and Lao letters apart, and the dictionaries have them whole.
 _WHOLE_LETTERS = {unicodedata.normalize("NFKC", whole): whole for whole in "ำຳໜໝ"}
 _URL_PARTS = re.compile(r"(?i)https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)[^/?#]*([^?#]*)")
@@ -81,9 +84,12 @@ def clean(text: str) -> str:
     """The characters that words are made of."""
     if text.isascii():
         return text.replace(PARAGRAPH, "")
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    for sign, plain in _COMMON_SIGNS.items():
+        text = text.replace(sign, plain)
+    text = unicodedata.normalize("NFKC", text)
     for parts, whole in _WHOLE_LETTERS.items():
-        text = text.replace(parts, whole)
+        if parts[0] in text:
+            text = text.replace(parts, whole)
     return text
 
 

@@ -1,7 +1,8 @@
 """A batch of documents as flat arrays with one entry per word."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from msgspec import Struct
@@ -67,7 +68,7 @@ class Texts(Struct):
         lengths = np.minimum(self.lengths, MAX_WORDS)
         word = self.word_ids[spread(self.starts, lengths)]
         document = np.arange(len(self)).repeat(lengths)
-        first = (lengths.cumsum() - lengths)[document]
+        first = offsets_of(lengths)[document]
         kind = self.lexicon.kind[word]
         fields, breaks = offsets_of(kind == FIELD_MARK), offsets_of(kind == PARAGRAPH_MARK)
         field = fields[1:] - fields[first]
@@ -76,29 +77,26 @@ class Texts(Struct):
             keep &= (field != TEXT) | ~title_only[document]
         at = keep.nonzero()[0]
         document, field = document[at], field[at]
-        section = document * 3 + field
+        first, section = first[at], document * 3 + field
         return Tokens(
             self.lexicon,
             len(self),
             word[at],
             document,
             field,
-            paragraph=breaks[at] - breaks[first[at]] + (field == TEXT),
-            position=np.arange(len(at)) - section.searchsorted(section),
-            follows=(kind[at - 1] == WORD) & (at > first[at]),
+            paragraph=breaks[at] - breaks[first] + (field == TEXT),
+            position=np.arange(len(at)) - offsets_of(np.bincount(section))[section],
+            follows=(kind[at - 1] == WORD) & (at > first),
         )
 
 
 def number_words(documents: Sequence[list[str]], language: Language) -> tuple[Texts, list[str]]:
     """Also gives the word for each number."""
-    flat = list(chain.from_iterable(documents))
-    words = list(dict.fromkeys(flat))
-    numbers = dict(zip(words, range(len(words)), strict=True))
-    word_ids = np.fromiter(map(numbers.__getitem__, flat), np.int64, len(flat))
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
     lengths = np.fromiter(map(len, documents), np.int64, len(documents))
-    return Texts(
-        build_lexicon(words, language), word_ids, lengths.cumsum() - lengths, lengths
-    ), words
+    word_ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(documents)), np.int64)
+    words = list(numbers)
+    return Texts(build_lexicon(words, language), word_ids, offsets_of(lengths)[:-1], lengths), words
 
 
 def read_documents(

@@ -6,6 +6,7 @@ A tag that neither the text nor a given tag points to is only as likely as simil
 
 import numpy as np
 
+from graffiti_ray.arrays import member
 from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.scorers import FeatureTable
 from graffiti_ray.models.blend.votes import COLUMNS
@@ -17,7 +18,7 @@ def held_to_evidence(scores: np.ndarray, found: FeatureTable, history: History) 
     ceilings = 0.15 + 6 * similarities[:, :1]  # a "yes" takes one example at a cosine of 0.08
     if len(history.universal):  # with few examples against it, it takes five at 0.14
         stricter = np.minimum(ceilings, 0.3 + 2.5 * similarities[:, :5].mean(axis=1, keepdims=True))
-        ceilings = np.where(np.isin(found.tags, history.universal), stricter, ceilings)
+        ceilings = np.where(member(history.universal, found.tags), stricter, ceilings)
     if ceilings.min() >= 1:
         return scores
     pointed_to = tally[COLUMNS["named"].start] + tally[COLUMNS["given"].start] > 0

@@ -39,12 +39,12 @@ def title_openings(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first word of each title and its first two: their document, further words and key."""
     tokens, spans = batch.tokens, batch.spans
     firsts = ((tokens.field == TITLE) & (tokens.position == 0)).nonzero()[0]
-    further, at = spans.whole[:OPENING_WORDS, firsts].nonzero()
+    further, at = spans.whole[:OPENING_WORDS].take(firsts, axis=1).nonzero()
     at = firsts[at]
     return (
         tokens.document[at],
         further,
-        term_ids(spans.keys[ALL_STEMMED, further, at], STEM) | OPENS,
+        term_ids(spans.keys[ALL_STEMMED][further, at], STEM | OPENS),
     )
 
 
@@ -81,11 +81,9 @@ class EventLog(Struct):
 
     def places(self, keys: np.ndarray, cutoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each key's entries start, and where those before its cutoff stop."""
-        bounds = np.empty((*keys.shape, 2), np.int64)
-        bounds[..., 0] = first = log_entries(keys, 0)
-        bounds[..., 1] = first + cutoffs
-        places = search(self.entries, bounds)
-        return places[..., 0], places[..., 1]
+        first = keys.astype(np.int64, copy=False) << _EXAMPLE_BITS
+        places = search(self.entries, np.array([first, first + cutoffs]))
+        return places[0], places[1]
 
     def count(self, keys: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
         starts, stops = self.places(keys, cutoffs)

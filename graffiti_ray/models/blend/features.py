@@ -6,7 +6,7 @@ Empty slots hold any finite value.
 
 import numpy as np
 
-from graffiti_ray.arrays import pick
+from graffiti_ray.arrays import any_place, pick
 from graffiti_ray.models.blend.events import HIT, MENTION, TAG_EVENTS, USE, tag_key
 from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.likeness import Likeness
@@ -50,7 +50,7 @@ def tag_features(
     counts = stops - starts
     recent = stops[_WINDOW_EVENTS] - log.place(keys[_WINDOW_EVENTS], cutoffs - windows)
     last_use = log.examples(stops[USE] - 1)
-    if own.max() >= 0:
+    if any_place(own[:, 0]):
         in_own = log.has(keys, own) & (own >= 0)
         counts -= in_own
         recent -= in_own[_WINDOW_EVENTS] & (own >= cutoffs - windows)
@@ -89,7 +89,7 @@ def document_features(queries: QueryBatch, neighbours: Neighbours, history: Hist
     tokens, cutoffs, given = queries.batch.tokens, queries.cutoffs, queries.batch.given
     lengths = np.bincount(tokens.document * 3 + tokens.field, minlength=3 * tokens.documents)
     window = np.minimum(cutoffs, 100 + cutoffs // 10)
-    totals = (history.totals[cutoffs] - history.totals[cutoffs - window]).T
+    totals = (history.totals.take(cutoffs, 0) - history.totals.take(cutoffs - window, 0)).T
     uses, similarities, offsets = totals[0], neighbours.similarities, history.labels.offsets
     sizes = offsets.take(neighbours.examples + 1, mode="clip") - offsets[neighbours.examples]
     usual = (uses + 3) / (window + 1)
@@ -102,7 +102,9 @@ def document_features(queries: QueryBatch, neighbours: Neighbours, history: Hist
         "tags per example": np.log(usual),
         "hits, title hits and first uses per use": np.sqrt((totals[1:] + 0.5) / (uses + 1)),
         "neighbours' tags over usual": np.log(nearby),
-        "similarity of first, fifth and last neighbour": np.sqrt(similarities[:, [0, 4, -1]].T),
+        "similarity of first, fifth and last neighbour": np.sqrt(
+            similarities.T.take([0, 4, -1], 0)
+        ),
         "given tags": np.log1p(np.minimum(given_count, 6)),
         "given over usual": np.minimum(given_count / usual, 2),
         "dated": np.full(len(cutoffs), history.dated),

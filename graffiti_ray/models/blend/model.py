@@ -36,7 +36,8 @@ class BlendModel(Struct):
         found = self.scorers.describe(queries, self.ridges.search(queries))
         scores = logistic(self.network.logits(found.table, found.filled).astype(float))
         scores[:, KNOWN] = held_to_evidence(scores[:, KNOWN], found, self.scorers.history)
-        found.filled[:, NEW_ONES] &= batch.new_tags
+        if not batch.new_tags:
+            found.filled[:, NEW_ONES] = False
         if self.rejections:
             self._discount(scores, queries, found)
         scores[~found.filled] = -1
@@ -44,9 +45,10 @@ class BlendModel(Struct):
         tags[:, KNOWN], spans[:, NEW_ONES] = found.tags, found.spans
         orders = (-scores).argsort(axis=1, kind="stable")
         rankings = []
-        for row, count in enumerate(found.filled.sum(axis=1).tolist()):
-            order = orders[row, :count]
-            rankings.append(Ranking(tags[row, order], scores[row, order], spans=spans[row, order]))
+        for row, filled in enumerate(found.filled):
+            order = orders[row, : np.count_nonzero(filled)]
+            its_spans = spans[row].take(order, axis=0)
+            rankings.append(Ranking(tags[row][order], scores[row][order], spans=its_spans))
         return rankings
 
     def _discount(self, scores: np.ndarray, queries: QueryBatch, found: FeatureTable) -> None:

@@ -18,7 +18,10 @@ class Network(Struct):
 
     def logits(self, table: np.ndarray, filled: np.ndarray) -> np.ndarray:
         # Each document is multiplied on its own, so its batch cannot change the rounding.
-        hidden = np.maximum(table @ self.first + self.first_bias, 0)
-        hidden *= filled[:, :, None]
-        context = hidden.max(axis=1, keepdims=True) @ self.context + self.second_bias
-        return np.maximum(hidden @ self.second + context, 0) @ self.last + self.last_bias
+        hidden = table @ self.first
+        hidden += self.first_bias
+        hidden[~filled] = 0
+        np.maximum(hidden, 0, out=hidden)
+        narrow = hidden @ self.second
+        narrow += hidden.max(axis=1, keepdims=True) @ self.context + self.second_bias
+        return np.maximum(narrow, 0, out=narrow) @ self.last + self.last_bias

@@ -13,18 +13,20 @@ from graffiti_ray.text.tokens import TEXT, TITLE, URL
 SLOTS = KNOWN_SLOTS + NEW_SLOTS
 
 
-def _occurrences(queries: QueryBatch, tags: np.ndarray, phrases: Phrases) -> np.ndarray:
-    """Four rows: each one's slot in the batch, start, size and closeness, by slot and start."""
+def _occurrences(queries: QueryBatch, tags: np.ndarray, phrases: Phrases) -> tuple[np.ndarray, ...]:
+    """Each one's slot in the batch, start, size and closeness, by slot and start."""
     tokens, mentions = queries.batch.tokens, queries.mentions
     rows, slots = (tags >= 0).nonzero()
     pairs = pair(rows, tags[rows, slots])
     order = pairs.argsort()
     named, places = find(pairs[order], pair(tokens.document[mentions.start], mentions.tag))
-    known = [mentions.start[named], mentions.size[named], mentions.closeness[named]]
-    new = [phrases.start, phrases.size, np.full(len(phrases.size), VERBATIM)]
-    found = np.concatenate([[slots[order[places]], *known], [KNOWN_SLOTS + phrases.slot, *new]], 1)
-    found[0] += tokens.document[found[1]] * SLOTS
-    return found[:, pair(found[0], found[1]).argsort(kind="stable")]
+    slot = np.concatenate([slots[order[places]], KNOWN_SLOTS + phrases.slot])
+    start = np.concatenate([mentions.start[named], phrases.start])
+    size = np.concatenate([mentions.size[named], phrases.size])
+    closeness = np.concatenate([mentions.closeness[named], np.full(len(phrases.size), VERBATIM)])
+    slot += tokens.document[start] * SLOTS
+    order = pair(slot, start).argsort(kind="stable")
+    return slot[order], start[order], size[order], closeness[order]
 
 
 def _longest_cover(start: np.ndarray, size: np.ndarray, tokens: int) -> np.ndarray:
@@ -47,15 +49,16 @@ def occurrence_features(queries: QueryBatch, tags: np.ndarray, phrases: Phrases)
     word_before, word_after = follows[start], follows[stop]
     field, position, paragraph = (
         tokens.field[start],
-        tokens.position[start],
+        tokens.position[start].astype(float),
         tokens.paragraph[start],
     )
-    titled, written, verbatim = field == TITLE, field == TEXT, closeness == VERBATIM
+    linked, titled, written = field == URL, field == TITLE, field == TEXT
+    verbatim = closeness == VERBATIM
     around = [shape[start], shape[last], shape[start - 1] * word_before, shape[stop] * word_after]
-    shapes = np.array(around) * (field != URL)
+    shapes = np.array(around) * ~linked
 
     counted = {  # each is the logarithm of a sum over the occurrences
-        "in the URL": field == URL,
+        "in the URL": linked,
         "in the title": titled,
         "in the text": written,
         "paragraphs": written & (firsts | run_starts(paragraph)),
@@ -64,9 +67,9 @@ def occurrence_features(queries: QueryBatch, tags: np.ndarray, phrases: Phrases)
         "verbatim in the title": titled & verbatim,
         "in the first paragraph": written & (paragraph == 1),
         "capital within a sentence": written & word_before & (shapes[0] & CAPITAL > 0),
-        "among the first words": written * 5 / (position + 5),
-        "early in the text": written * 50 / (position + 50),
-        "early in the title": titled * 3 / (position + 3),
+        "among the first words": 5 / (position + 5) * written,
+        "early in the text": 50 / (position + 50) * written,
+        "early in the title": 3 / (position + 3) * titled,
     }
     averaged = {  # each is a share of the occurrences
         "verbatim": verbatim,
@@ -85,12 +88,12 @@ def occurrence_features(queries: QueryBatch, tags: np.ndarray, phrases: Phrases)
     if len(slot):
         firsts = firsts.nonzero()[0]
         sums = np.add.reduceat(values, firsts, axis=1)
-        in_url, in_title, in_text = sums[:3]
-        sums[shares] /= in_url + in_title + in_text
-        sums[shares.stop :] /= np.maximum(in_title + in_text, 1)
+        in_url, in_words = sums[0], sums[1] + sums[2]
+        sums[shares] /= in_url + in_words
+        sums[shares.stop :] /= np.maximum(in_words, 1)
         sums[counts] = np.log1p(sums[counts])
         table.reshape(len(table), -1)[:, slot[firsts]] = sums
-    in_url, in_title, in_text = table[:3]
+    in_url, in_title, in_text = table[0], table[1], table[2]
     return {
         "counts": table[counts],
         "shares": table[shares],

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import (
+    any_place,
     best_per_row,
     group,
     offsets_of,
@@ -25,6 +26,11 @@ from graffiti_ray.text.tokens import URL
 NEW_SLOTS = 12
 _FIELD_WEIGHTS = np.array([1.5, 3.0, 1.0])
 _SIZE_WEIGHTS = np.array([1.0, 0.75, 0.3])
+# Each is a weight for when something is not so, and one for when it is.
+_CAPITAL_WEIGHTS, _BOUND_WEIGHTS, _EDGE_WEIGHTS = np.array([[1, 1.5], [1, 1.7], [1, 0.7]])
+# For each of these bits, whether each of the 256 shapes has it.
+_SHAPES = np.c_[[STOP, LINKED, CAPITAL, INNER_CAPITAL, NUMBER, IDEOGRAPH]] & np.arange(256) > 0
+_LOG_RANKS = np.log1p(np.arange(NEW_SLOTS))[None]
 _ROLES = np.array([INSIDE, INSIDE, BEFORE, AFTER])[:, None, None]
 
 
@@ -36,59 +42,64 @@ class Phrases(Struct):
     size: np.ndarray
     spans: np.ndarray  # (documents, slots, 2): the tokens that spell it best; empty if none
     guesses: np.ndarray  # (documents, slots), falling
+    in_documents: np.ndarray  # for each token, how many documents have its stem
 
 
 def find_phrases(queries: QueryBatch, frequencies: Frequencies) -> Phrases:
     tokens, spans, mentions = queries.batch.tokens, queries.batch.spans, queries.mentions
     lexicon, follows = tokens.lexicon, tokens.follows
-    shape = lexicon.shape[tokens.word]
-    capital = shape & (CAPITAL | INNER_CAPITAL) > 0
+    stop, linked, initial, inner, number, ideographs = _SHAPES.take(lexicon.shape[tokens.word], 1)
+    capital = initial | inner
     # Stop lists hold names too, which show by their capitals.
     letters = lexicon.length[tokens.word]
-    name = ((shape & INNER_CAPITAL > 0) | capital & follows & (letters > 5)) & (letters > 1)
-    content = ((shape & STOP == 0) | name) & (lexicon.kind[tokens.word] == WORD)
-    usable = spans.whole[:3] & content & (shape & NUMBER == 0)
-    usable[0] &= (letters > 1) | capital
+    several = letters > 1
+    name = (inner | capital & follows & (letters > 5)) & several
+    content = (~stop | name) & (lexicon.kind[tokens.word] == WORD)
+    usable = spans.whole[:3] & (content & ~number)
+    usable[0] &= several | capital
     usable[1, :-1] &= content[1:]
     usable[2, :-2] &= content[2:]
     # A known tag's name is not new, though with a version stuck on it may be.
-    versioned = spans.versioned[mentions.start + mentions.size - 1]
-    known = (mentions.size <= 3) & (~versioned | (mentions.closeness == VERBATIM))
-    usable[mentions.size[known] - 1, mentions.start[known]] = False
+    further = mentions.size - 1
+    versioned = spans.versioned[mentions.start + further]
+    known = (further < 3) & (~versioned | (mentions.closeness == VERBATIM))
+    usable[further[known], mentions.start[known]] = False
     start, more = usable.T.nonzero()
     last = start + more
 
     # A first guess, for each occurrence: rare words, in prominent places, and not part of a name.
-    idf = frequencies.idf(frequencies.count(term_ids(lexicon.stem, STEM)) + 1)
-    worth = idf[tokens.word] * (1 + 0.5 * capital)
-    bound = np.zeros(len(shape) + 1, bool)  # to the word before, by a link or by capitals
-    bound[1:-1] = follows[1:] & ((shape[1:] & LINKED > 0) | capital[1:] & capital[:-1])
-    weights = (worth[start] + worth[last]) * _FIELD_WEIGHTS[tokens.field[start]]
-    weights *= _SIZE_WEIGHTS[more] * (1 + 0.7 * ((more > 0) & bound[last] & bound[start + 1]))
-    weights *= (1 - 0.3 * bound[start]) * (1 - 0.3 * bound[last + 1])
-    weights *= 1 + 10 / (tokens.position[start] + 10)
-    weights *= 1 - 0.3 * (shape[start] & IDEOGRAPH > 0)
-    hashes = scramble(spans.keys[ALL_STEMMED, more, start], 32)
+    in_documents = frequencies.count(term_ids(lexicon.stem, STEM))[tokens.word]
+    worth = frequencies.idf(in_documents + 1) * _CAPITAL_WEIGHTS.take(capital)
+    bound = np.zeros(len(capital) + 1, bool)  # to the word before, by a link or by capitals
+    bound[1:-1] = follows[1:] & (linked[1:] | capital[1:] & capital[:-1])
+    at_edge, bound_to_next = _EDGE_WEIGHTS.take(bound), bound[1:]
+    at_start = _FIELD_WEIGHTS[tokens.field] * (1 + 10 / (tokens.position + 10.0))
+    at_start *= at_edge[:-1] * _EDGE_WEIGHTS.take(ideographs)
+    weights = (worth[start] + worth[last]) * at_start[start] * at_edge[1:][last]
+    weights *= _SIZE_WEIGHTS[more]
+    weights *= _BOUND_WEIGHTS.take((last > start) & bound[last] & bound_to_next[start])
+    hashes = scramble(spans.keys[ALL_STEMMED][more, start], 32)
     keys, phrase = group(pair(tokens.document[start], hashes))
     documents, sums = unpair(keys)[0], np.bincount(phrase, weights)
-    ideographs = shape & IDEOGRAPH > 0
-    if ideographs.any():
+    if np.count_nonzero(ideographs):
         sums[_pieces_of_names(phrase, start, last, ideographs)] = 0
     best, ranks = best_per_row(documents, sums, NEW_SLOTS)
-    best, ranks = best[sums[best] > 0], ranks[sums[best] > 0]
+    worthy = sums[best].nonzero()
+    best, ranks = best[worthy], ranks[worthy]
     guesses = np.zeros((tokens.documents, NEW_SLOTS), np.float32)
     guesses[documents[best], ranks] = sums[best]
     slots = np.full(len(keys), -1)
     slots[best] = ranks
-    kept = (slots[phrase] >= 0).nonzero()[0]
-    slot, start, size = slots[phrase[kept]], start[kept], more[kept] + 1
+    kept = (slots >= 0)[phrase].nonzero()[0]
+    phrase, start, size = phrase[kept], start[kept], more[kept] + 1
+    slot = slots[phrase]
 
     # The first occurrence spells it, but not one in the URL, which has lost its capitals.
-    order = (phrase[kept] * 2 + (tokens.field[start] == URL)).argsort(kind="stable")
-    first = order[run_starts(phrase[kept][order])]
-    spelled = np.zeros((tokens.documents, NEW_SLOTS, 2), np.int64)
-    spelled[tokens.document[start[first]], slot[first]] = np.array([start, start + size]).T[first]
-    return Phrases(slot, start, size, spelled, guesses)
+    order = np.lexsort((tokens.field[start] == URL, phrase))
+    first = order[run_starts(phrase[order])]
+    spelled, at = np.zeros((tokens.documents, NEW_SLOTS, 2), np.int64), start[first]
+    spelled[tokens.document[at], slot[first]] = np.array([at, at + size[first]]).T
+    return Phrases(slot, start, size, spelled, guesses, in_documents)
 
 
 def _pieces_of_names(
@@ -111,19 +122,21 @@ def phrase_features(
 ) -> Features:
     """How common a phrase is, and how its words did in earlier tags."""
     tokens, keys = queries.batch.tokens, queries.batch.spans.keys[ALL_STEMMED]
-    start, stop = phrases.spans.transpose(2, 0, 1)
+    edges = phrases.spans.transpose(2, 0, 1)
+    start, stop = edges[0], edges[1]
     # Its first and last word, those before and after it, and the whole phrase.
-    whole = (stop - start - 1) * len(tokens.word) + start
-    terms = term_ids(pick(keys.ravel(), np.array([start, stop - 1, start - 1, stop, whole])), STEM)
+    last = stop - 1
+    places = np.array([start, last, start - 1, stop, (last - start) * len(tokens.word) + start])
+    terms = term_ids(pick(keys.ravel(), places), STEM)
     logged = np.concatenate([terms, terms[:4] | _ROLES])
     counts = history.words.count(logged, queries.cutoffs[:, None])
-    if queries.own.max() >= 0:
+    if any_place(queries.own):
         counts -= history.words.has(logged, queries.own[:, None])
     rates = np.sqrt(counts[5:] / (counts[:4] + 3))
-    rates[2:] *= np.concatenate([tokens.follows, [False]])[phrases.spans.transpose(2, 0, 1)]
-    earlier = counts[[0, 1, 4]]
+    rates[2:] *= np.concatenate([tokens.follows, [False]])[edges]
+    earlier = counts.take([0, 1, 4], axis=0)
     # Only common words are told apart here, since this count knows the examples' future.
-    share = frequencies.count(terms[:2]) / (frequencies.documents + 100)
+    share = pick(phrases.in_documents, places[:2]) / (frequencies.documents + 100)
     letters = offsets_of(tokens.lexicon.length[tokens.word])
     return {
         "examples with its first word, last word and all": np.log1p(earlier),
@@ -132,7 +145,7 @@ def phrase_features(
         "how common its first and last word are": np.log(np.maximum(share, 0.03) / 0.03),
         "words": np.log1p(stop - start),
         "letters": np.log1p(letters[stop] - letters[start]),
-        "rank": np.log1p(np.arange(NEW_SLOTS))[None],
+        "rank": _LOG_RANKS,
         "first guess": np.log1p(phrases.guesses),
         "first guess beside the best": phrases.guesses / (phrases.guesses[:, :1] + 1),
     }

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, find, group
+from graffiti_ray.arrays import Rows, any_place, find, group
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.models.blend.postings import STEPS, Postings
 
@@ -69,11 +69,11 @@ class Block(Struct, dict=True):
     ) -> np.ndarray:
         """For (documents, candidates); NaN where the block has no weights for the tag."""
         rows, has = self._rows(tags)
-        scores = np.full(tags.shape, np.nan, np.float32)
-        if not has.any():
-            return scores
+        if not np.count_nonzero(has):
+            return np.full(tags.shape, np.nan, np.float32)
+        scores = np.empty(tags.shape, np.float32)
         kernels = kernel(similarities, self.closeness(times))
-        if own.max() >= 0:  # a member gets the scores that it would have had, left out
+        if any_place(own):  # a member gets the scores that it would have had, left out
             documents, members = find(self.members, own)
             kernels[documents, members] -= self.self_kernel[members]
         for document, values in enumerate(kernels):

@@ -4,11 +4,14 @@ To add a scorer, write a function that gives named features, list it in `Scorers
 make the prior again (`benchmarks.make_prior`). One that also proposes tags goes in `votes.py`.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from msgspec import Struct, structs
 
+from graffiti_ray.arrays import any_place
 from graffiti_ray.models.batch import Batch
 from graffiti_ray.models.blend.candidates import (
     KNOWN_SLOTS,
@@ -28,7 +31,7 @@ from graffiti_ray.models.blend.votes import collect_votes
 from graffiti_ray.models.names import Mentions
 
 KNOWN, NEW_ONES, ALL = slice(0, KNOWN_SLOTS), slice(KNOWN_SLOTS, None), slice(None)
-_MOST_TAGS_LOOKED_UP = 8192  # describing more would slow the first suggestion
+_MOST_TAGS_LOOKED_UP = 8192  # describing more would hold up a suggestion
 
 
 class FeatureTable(Struct):
@@ -50,10 +53,11 @@ class Scorers(Struct, dict=True):
 
     def vectorize(self, batch: Batch, cutoffs: np.ndarray | None = None) -> QueryBatch:
         """By default the documents see every example."""
+        earliest = len(self.history.labels) if cutoffs is None else cutoffs.min()
         if cutoffs is None:
-            cutoffs = np.full(len(batch), len(self.history.labels))
+            cutoffs = np.full(len(batch), earliest)
         counts, mentions = count_terms(batch.tokens), batch.mentions
-        if self._all_known_after >= cutoffs.min():
+        if self._all_known_after >= earliest:
             at = self.history.known(mentions.tag, cutoffs[batch.tokens.document[mentions.start]])
             mentions = Mentions(*(column[at] for column in structs.astuple(mentions)))
         own = np.full(len(batch), -1) if batch.own is None else batch.own
@@ -86,13 +90,19 @@ class Scorers(Struct, dict=True):
     def _tag_features(self, queries: QueryBatch, tags: np.ndarray) -> dict[str, Features]:
         """They are the same for every document that is new, so those look them up."""
         history = self.history
-        all_new = queries.own.max() < 0 and queries.cutoffs.min() == len(history.labels)
-        if not (all_new and 0 < len(history.first_use) <= _MOST_TAGS_LOOKED_UP):
+        all_new = not any_place(queries.own) and queries.cutoffs.min() == len(history.labels)
+        pays = 0 < len(history.first_use) <= _MOST_TAGS_LOOKED_UP and next(self._earlier_batches)
+        if not (all_new and pays):
             return tag_features(tags, queries.cutoffs, queries.own, history, self.likeness)
         return {
             scorer: {"all": table.take(tags, axis=1)}
             for scorer, table in self._latest_tag_features.items()
         }
+
+    @cached_property
+    def _earlier_batches(self) -> Iterator[int]:
+        """A process that asks only once is spared the table."""
+        return count()
 
     @cached_property
     def _latest_tag_features(self) -> dict[str, np.ndarray]:

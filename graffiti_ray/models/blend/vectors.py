@@ -6,12 +6,13 @@ A term is a number of 31 bits: a hash (29 bits), then its kind (2 bits).
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, best_per_row, find, narrowed, run_starts, scramble
+from graffiti_ray.arrays import Rows, best_per_row, narrowed, run_starts, scramble, search
 from graffiti_ray.text.lexicon import SITE_WORD, STOP
 from graffiti_ray.text.tokens import TEXT, Tokens
 
 STEM, PIECE, PAIR, SITE = range(4)  # the kinds of term
 TERM_BITS, _KIND_BITS, _WEIGHT_BITS = 31, 2, 8
+_IS_WHOLE = np.array([kind in (STEM, SITE) for kind in range(4)])
 _KIND_WEIGHTS = np.array([1.0, 0.45, 0.75, 1.0], np.float32)
 _RARE_WEIGHTS = _KIND_WEIGHTS * np.array([0.5, 0.5, 0, 0.5], np.float32)  # in one document at most
 _FIELD_WEIGHTS = np.array([10, 32, 8])  # in eighths
@@ -26,7 +27,10 @@ _SPACE = np.uint64(0xA0761D6478BD642F)
 
 
 def term_ids(hashes: np.ndarray, kind: int | np.ndarray) -> np.ndarray:
-    return scramble(hashes, TERM_BITS - _KIND_BITS) << _KIND_BITS | kind
+    terms = scramble(hashes, TERM_BITS - _KIND_BITS)
+    terms <<= _KIND_BITS
+    terms |= kind
+    return terms
 
 
 def kind_of(terms: np.ndarray) -> np.ndarray:
@@ -35,8 +39,7 @@ def kind_of(terms: np.ndarray) -> np.ndarray:
 
 def is_whole(terms: np.ndarray) -> np.ndarray:
     """Stems and sites, as against pieces and pairs."""
-    kinds = kind_of(terms)
-    return (kinds == STEM) | (kinds == SITE)
+    return _IS_WHOLE.take(kind_of(terms))
 
 
 def find_terms(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
@@ -86,10 +89,13 @@ class Frequencies(Struct):
 
     def count(self, terms: np.ndarray) -> np.ndarray:
         """1 for a term that is in one document or none."""
-        counts = np.ones(terms.size, np.float32)
-        found, places = find(self.terms, terms.astype(self.terms.dtype, copy=False).ravel())
-        counts[found] = self.counts[places]
-        return counts.reshape(terms.shape)
+        terms = terms.astype(self.terms.dtype, copy=False)
+        if not len(self.terms):
+            return np.ones(terms.shape, np.float32)
+        places = search(self.terms, terms)
+        counts = self.counts.take(places, mode="clip").astype(np.float32)
+        counts[self.terms.take(places, mode="clip") != terms] = 1
+        return counts
 
     def idf(self, counts: np.ndarray) -> np.ndarray:
         return np.log((self.documents + 3) / (np.minimum(counts, self.documents) + 1))
@@ -100,8 +106,8 @@ class Frequencies(Struct):
         Rare terms stay in: a text of mostly unknown words is then near to no example, and
         documents that are learnt later can meet on them.
         """
-        found, kinds = self.count(counts.columns), kind_of(counts.columns)
-        weights = np.where(found > 1, _KIND_WEIGHTS.take(kinds), _RARE_WEIGHTS.take(kinds))
+        found, kinds = self.count(counts.columns), kind_of(counts.columns).astype(np.int64)
+        weights = np.where(found > 1, _KIND_WEIGHTS[kinds], _RARE_WEIGHTS[kinds])
         values = np.log1p(counts.values) * self.idf(found) ** 0.75 * weights
         kept = values.nonzero()[0]
         owners = counts.owners()[kept]
@@ -110,7 +116,7 @@ class Frequencies(Struct):
             kept, owners = kept[best], owners[best]
         values = values[kept]
         values = values / np.sqrt(np.bincount(owners, values * values))[owners]
-        costs = (found - _FREE_DOCUMENTS) * _LEAST_WORTH.take(kinds)
+        costs = (found - _FREE_DOCUMENTS) * _LEAST_WORTH[kinds]
         at = (values * values * (self.documents + 1) > costs[kept]).nonzero()[0]
         return Rows.of(owners[at], counts.columns[kept[at]], values[at], len(counts))
 

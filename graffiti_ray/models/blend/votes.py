@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graffiti_ray.arrays import best_per_row, group, pair, slices_of, spread, unpair
+from graffiti_ray.arrays import any_place, best_per_row, group, pair, slices_of, spread, unpair
 from graffiti_ray.models.blend.events import (
     HIT,
     MENTION,
@@ -18,11 +18,12 @@ from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.likeness import Likeness
 from graffiti_ray.models.blend.queries import Neighbours, QueryBatch
 from graffiti_ray.models.blend.vectors import SITE, is_whole, kind_of
-from graffiti_ray.text.tokens import TITLE
 
 KEY_WORDS, SITES, SEEDS, GIVEN = 10, 2, 4, 3  # the most cues of each kind
 WORD_VOTERS = 24  # the latest examples heard for a word or a mentioned tag
 _GIVEN_VOTERS = 100
+_PROMINENCE = np.array([1.0, 4.0, 1.0])  # of a mention in the URL, the title and the text
+_MENTION_AND_HIT = np.array([[MENTION], [HIT]])
 
 # Votes are added up in columns. Each scorer has some, and each column has a weight in the first
 # guess that chooses the candidates.
@@ -40,6 +41,7 @@ _FIRST_GUESS: dict[str, list[float]] = {
 }
 FIRST_GUESS = np.concatenate(list(_FIRST_GUESS.values()))
 COLUMNS = slices_of(_FIRST_GUESS)
+_NEIGHBOUR_COLUMNS = np.arange(len(FIRST_GUESS))[None, COLUMNS["neighbours"]]
 
 
 class Votes(NamedTuple):
@@ -85,9 +87,10 @@ def _named(queries: QueryBatch, history: History) -> Votes:
     start = mentions.start[real]
     pairs, places = group(pair(tokens.document[start], mentions.tag[real]))
     documents, tags = unpair(pairs)
-    prominence = np.bincount(places, 1 + 3 * (tokens.field[start] == TITLE))
-    keys = tag_key(tags, np.array([[MENTION], [HIT]]))
-    seen, hits = history.tag_counts(keys, queries.cutoffs[documents], queries.own[documents])
+    prominence = np.bincount(places, _PROMINENCE[tokens.field[start]])
+    keys = tag_key(tags, _MENTION_AND_HIT)
+    counts = history.tag_counts(keys, queries.cutoffs[documents], queries.own[documents])
+    seen, hits = counts.astype(float)
     weights = (hits + 0.5) / (seen + 2) * prominence / (prominence + 1.5)
     return Votes(documents, tags, np.full(len(tags), COLUMNS["named"].start), weights)
 
@@ -113,13 +116,14 @@ def _neighbours(queries: QueryBatch, neighbours: Neighbours, history: History) -
     lately, squares = similarities * np.exp(-8 * history.dated * ages), similarities * similarities
     weights = np.array([similarities, squares * squares, lately, squares])
     weights[:3] /= weights[:3].sum(axis=2, keepdims=True) + 1e-9  # these three are shares
-    kinds, documents, ranks = weights.nonzero()
-    places, lengths = history.labels.entries(neighbours.examples[documents, ranks])
+    near = similarities.ravel().nonzero()[0]
+    places, lengths = history.labels.entries(neighbours.examples.ravel()[near])
+    near, kinds = near.repeat(lengths), len(weights)
     return Votes(
-        documents.repeat(lengths),
-        history.labels.columns[places],
-        _column("neighbours", kinds).repeat(lengths),
-        weights[kinds, documents, ranks].repeat(lengths),
+        (near // similarities.shape[1]).repeat(kinds),
+        history.labels.columns[places].repeat(kinds),
+        _NEIGHBOUR_COLUMNS.repeat(len(near), axis=0).ravel(),
+        weights.reshape(kinds, -1).T[near].ravel(),
     )
 
 
@@ -175,11 +179,14 @@ def _lend(
     starts, stops = log.places(cues.keys, queries.cutoffs[cues.documents])
     counts = np.minimum(stops - starts, voters)
     examples = log.examples(spread(stops - counts, counts))
-    cue = np.arange(len(counts)).repeat(counts)
     places, lengths = history.labels.entries(examples)
-    others = examples != queries.own[cues.documents][cue]
-    shares = ((cues.weights / (counts + 1.5))[cue] * others).repeat(lengths)
-    cue, tags = cue.repeat(lengths), history.labels.columns[places]
+    cue, tags = (
+        np.arange(len(counts)).repeat(counts).repeat(lengths),
+        history.labels.columns[places],
+    )
+    documents, shares = cues.documents[cue], (cues.weights / (counts + 1.5))[cue]
+    if any_place(queries.own):
+        shares *= examples.repeat(lengths) != queries.own[documents]
     if but is not None:
         shares *= tags != but[cue]
-    return Votes(cues.documents[cue], tags, cues.columns[cue], shares)
+    return Votes(documents, tags, cues.columns[cue], shares)
