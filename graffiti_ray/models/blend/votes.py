@@ -115,7 +115,8 @@ def _neighbours(queries: QueryBatch, neighbours: Neighbours, history: History) -
     ages = np.maximum(cutoffs - neighbours.examples, 0) / (cutoffs + 10)
     lately, squares = similarities * np.exp(-8 * history.dated * ages), similarities * similarities
     weights = np.array([similarities, squares * squares, lately, squares])
-    weights[:3] /= weights[:3].sum(axis=2, keepdims=True) + 1e-9  # these three are shares
+    shares = weights[:3]
+    shares /= shares.sum(axis=2, keepdims=True) + 1e-9
     near = similarities.ravel().nonzero()[0]
     places, lengths = history.labels.entries(neighbours.examples.ravel()[near])
     near, kinds = near.repeat(lengths), len(weights)
