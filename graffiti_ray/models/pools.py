@@ -1,5 +1,6 @@
 """Where the heavy steps of training run. No result may depend on the pool or on its size."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
@@ -80,6 +81,8 @@ class ProcessPool(InlinePool):
 
         if len(tasks) < 2:
             return super().as_completed(function, tasks)
+        # joblib replaces a worker that has grown large, which loses no task.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
         with parallel_config("loky", inner_max_num_threads=1):
             parallel = Parallel(self.size, return_as="generator", batch_size=1, max_nbytes=None)
         return parallel(delayed(function)(*task) for task in tasks)

@@ -26,6 +26,7 @@ class StoreModel:
         self.store = store
         self._notify = notify
         self._lock = threading.RLock()
+        self._published_path = store.model_path / PUBLISHED_FILE
         self._published = self._published_file()
         self._learner = Learner(store)
         self._transaction = -1
@@ -97,6 +98,6 @@ class StoreModel:
 
     def _published_file(self) -> tuple[int, int] | None:
         with suppress(OSError):
-            status = (self.store.model_path / PUBLISHED_FILE).stat()
+            status = self._published_path.stat()
             return status.st_ino, status.st_mtime_ns
         return None

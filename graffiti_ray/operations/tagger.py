@@ -165,9 +165,12 @@ class Tagger:
         explain: bool = False,
     ) -> list[Suggestion]:
         """The `k` best tags, or without `k` as many as give the best expected F1."""
-        from graffiti_ray.operations.rows import ONE_ROW, read_query
+        if type(text) is type(title) is str and url is None and type(given) is tuple and not given:
+            query = Query(text, title)  # nothing to check, and the readers are slow to import
+        else:
+            from graffiti_ray.operations.rows import ONE_ROW, read_query
 
-        query = read_query(ONE_ROW, {"text": text, "title": title, "url": url, "given": given})
+            query = read_query(ONE_ROW, {"text": text, "title": title, "url": url, "given": given})
         return self._answers([query], SuggestOptions(k, model, known_only, explain))[0]
 
     def suggest_batch(
