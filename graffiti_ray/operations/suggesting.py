@@ -28,8 +28,8 @@ class SuggestOptions(Struct, frozen=True):
     explain: bool = False
 
     def __post_init__(self) -> None:
-        if self.k is not None and (not hasattr(self.k, "__index__") or self.k < 1):
-            raise UsageError("The number of tags must be a whole number, at least 1.")
+        if self.k is not None and (not hasattr(self.k, "__index__") or not 1 <= self.k <= 10**9):
+            raise UsageError("The number of tags must be a whole number, from 1 to a billion.")
         if self.model and self.model not in MODEL_NAMES:
             raise UsageError(f"There is no model {self.model!r}: use {', '.join(MODEL_NAMES)}.")
 

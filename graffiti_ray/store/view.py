@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -185,9 +186,10 @@ class View:
     def find(self, name: str) -> Record:
         """The live document with this URL, path, key or ID."""
         record = self.by_key(url_key(name))
-        if record is None and "\0" not in name:
-            source = path_key(str(Path(name).resolve()))
-            record = self.at(source) or self.by_key(source)
+        if record is None:
+            with suppress(ValueError):  # it has a character that no path can
+                source = path_key(str(Path(name).resolve()))
+                record = self.at(source) or self.by_key(source)
         if record is None and name.isascii() and name.isdecimal() and len(name) < 10:
             record = self.record(int(name))
         if record is None and HIDDEN in name:

@@ -142,7 +142,7 @@ def test_a_missing_damaged_or_newer_model_is_refused_by_name(directory, tmp_path
         Tagger.load(copy)
 
 
-@pytest.mark.parametrize("options", [{"model": "oracle"}, {"k": 0}])
+@pytest.mark.parametrize("options", [{"model": "oracle"}, {"k": 0}, {"k": 10**30}])
 def test_wrong_options_are_usage_errors(tagger, options):
     with pytest.raises(UsageError):
         tagger.suggest(BREAD, **options)

@@ -80,6 +80,8 @@ def test_faults_are_graffiti_errors(tmp_path):
         lambda: collection.suggest("a"),
         lambda: collection.add(tmp_path / "missing.csv"),
         lambda: collection.accept("https://nowhere.test/", "a"),
+        lambda: collection.accept("\ud800\0", "a"),
+        lambda: collection.suggest_stored(k=10**30),
         lambda: collection.reject("https://nowhere.test/", 7),
     ):
         with pytest.raises(GraffitiError):
