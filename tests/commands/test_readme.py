@@ -42,7 +42,6 @@ def test_the_usage_commands_work_in_their_order(tmp_path):
         else:
             output[arguments[0]] = graffiti(*arguments, cwd=tmp_path).stdout
     assert "sourdough" in output["run"]
-    assert "topic" in output["tags"]
     assert "terms:" in output["suggest"]
     assert "Graffiti" in output["serve"]
     assert "nDCG@5" in (tmp_path / "report.html").read_text()

@@ -56,6 +56,14 @@ def test_it_proposes_what_the_tags_leave_uncovered_in_their_style(tmp_path):
     assert set(discovered(store)) == {"kubernetes", "machine-learning"}
 
 
+def test_a_word_of_a_few_tagged_documents_is_no_topic(tmp_path):
+    documents = [
+        Document(f"https://a.test/{n}", f"{subject} {n}", tags=[f"tag{n}"])
+        for n, subject in enumerate(SUBJECTS * 4)
+    ]
+    assert discovered(filled_store(tmp_path, documents)) == {}
+
+
 def test_a_topic_of_private_documents_alone_is_marked(tmp_path):
     private = bookmarks(["divorce", "sourdough"], 12, private=True)
     topics = discovered(filled_store(tmp_path, bookmarks(SUBJECTS) + private))

@@ -19,6 +19,7 @@ _EXAMPLES, _VARIANTS = 3, 6
 _SHORTLIST = 8  # candidates for each topic wanted
 _COVERED_WORTH = 0.7  # of a document that a chosen topic covers, beside one that none does
 _TAGGED_WORTH = 0.1
+_LEAST_WORTH = 2  # of all the documents that name a topic
 _SIZE_POWER = 0.7  # how much its number of documents counts for a topic
 _SAME_DOCUMENTS = 0.7  # of a phrase's documents: with so many under one tag, it adds nothing
 _LARGEST_SHARE = 0.6  # of the documents: a topic on more of them sorts nothing
@@ -72,7 +73,9 @@ def choose_topics(
             candidates.append(candidate)
             if len(candidates) >= _SHORTLIST * count:
                 break
-    chosen = _cover(candidates, np.where(covered, _TAGGED_WORTH, 1.0), count)
+    worth = np.where(covered, _TAGGED_WORTH, 1.0)
+    useful = [each for each in candidates if worth[each.documents].sum() >= _LEAST_WORTH]
+    chosen = _cover(useful, worth, count)
     for candidate in chosen:
         covered[candidate.documents] = True
     topics = [_describe(candidate, phrases, pages) for candidate in chosen]
