@@ -21,6 +21,11 @@ def join_text(description: str, page: str) -> str:
     return f"{description}\n\n{page}" if description and page else description or page
 
 
+def title_or_opening(title: str, text: str) -> str:
+    """What to call a document in a list."""
+    return title or " ".join(text[:80].split())
+
+
 class Document(Struct, omit_defaults=True, gc=False):
     url: str | None = None  # as the user wrote it
     title: str = ""

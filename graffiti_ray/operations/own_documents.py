@@ -6,14 +6,13 @@ from pathlib import Path
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from graffiti_ray.document import Document
+from graffiti_ray.document import Document, title_or_opening
 from graffiti_ray.errors import StoreError
 from graffiti_ray.identity import digest, document_key
 from graffiti_ray.models.suggestion import Example, Query
 from graffiti_ray.urls import redacted
 
 REJECTED_FILE = "rejected.json"
-_OPENING = 80  # characters, which stand for a missing title
 
 
 class OwnDocuments(Struct):
@@ -43,7 +42,7 @@ class OwnDocuments(Struct):
     def add(self, examples: Iterable[Example]) -> None:
         for example in examples:
             key_hash = _key_hash(example.key)
-            title = example.title or " ".join(example.text[:_OPENING].split())
+            title = title_or_opening(example.title, example.text)
             self.described[key_hash] = redacted(example.url or ""), title
             if example.rejected:
                 self.rejected[key_hash] = example.rejected

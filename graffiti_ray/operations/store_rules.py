@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import json
 from msgspec.structs import replace
 
-from graffiti_ray.document import Document, fold_tag
+from graffiti_ray.document import Document, fold_tag, title_or_opening
 from graffiti_ray.errors import StoreError
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.verdicts import verdict
@@ -122,5 +122,5 @@ class StoreRules:
             record = view.by_key_prefix(key_hash.to_bytes(8))
             if record is None or record.state != "live":
                 return None
-            title = record.title or " ".join(view.document(record).text[:80].split())
+            title = title_or_opening(record.title, view.text(record.id).joined)
             return redacted(record.url or "") or record.path or "", title

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.document import fold_tag
+from graffiti_ray.document import fold_tag, title_or_opening
 from graffiti_ray.models.perceptron import probability, shipped
 from graffiti_ray.models.spelling import Spelling
 from graffiti_ray.tags.discovery.features import phrase_features
@@ -135,7 +135,7 @@ def _describe(topic: _Candidate, phrases: Phrases, pages: Sequence[Page]) -> Dis
     starts = phrases.start[phrases.offsets[topic.phrase] : phrases.offsets[topic.phrase + 1]]
     titled = set(phrases.tokens.document[starts[phrases.tokens.field[starts] == TITLE]].tolist())
     rows.sort(key=lambda row: (pages[row].private, row not in titled, -row))
-    titles = (pages[row].title or " ".join(pages[row].text[:80].split()) for row in rows[:20])
+    titles = (title_or_opening(pages[row].title, pages[row].text) for row in rows[:20])
     # A public document that has only an abbreviation does not make the name public.
     private = all(pages[row].private for row in phrases.documents.row(topic.phrase)[0].tolist())
     variants = list(dict.fromkeys(topic.variants))[:_VARIANTS]
