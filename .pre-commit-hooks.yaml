@@ -4,6 +4,7 @@
   description: Writes sure tags into untagged posts, and stops the commit so that you can look.
   entry: graffiti apply --yes --stored untagged
   language: python
+  language_version: python3.14
   files: (?i)\.(md|markdown|mdown|mkd|mdx|qmd|rmd)$
   require_serial: true # one run loads the model once, and is undone as one
 
@@ -12,5 +13,6 @@
   description: Shows the tags that untagged posts would get, and changes nothing.
   entry: graffiti apply --check --stored untagged
   language: python
+  language_version: python3.14
   files: (?i)\.(md|markdown|mdown|mkd|mdx|qmd|rmd)$
   require_serial: true

@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 SOURCE ?= examples/bookmarks.jsonl
 CORPORA ?= corpora
 BIN := .venv/bin
@@ -8,7 +9,7 @@ BIN := .venv/bin
 # Set-up speaks on stderr, so that a target's own output can be piped.
 .venv/installed: pyproject.toml
 	@echo "Installing Graffiti into .venv" >&2
-	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@test -x $(BIN)/pip$(PYTHON_VERSION) || $(PYTHON) -m venv --clear .venv
 	@$(BIN)/pip install --quiet --editable . >&2
 	@touch $@
 

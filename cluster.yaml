@@ -2,7 +2,7 @@
 #
 #   ray up -y --no-config-cache --disable-usage-stats cluster.yaml
 #
-# Every host needs SSH, rsync, and the same python3 (3.11 to 3.13, with venv).
+# Every host needs SSH, rsync, and the same release of python3.14, with venv.
 # docs/cluster.md has the rest.
 cluster_name: graffiti
 auth_mode: token
@@ -27,7 +27,7 @@ file_mounts:
 rsync_exclude: ["**/__pycache__"]
 
 setup_commands:
-  - test -x ~/graffiti/venv/bin/pip || python3 -m venv ~/graffiti/venv
+  - test -x ~/graffiti/venv/bin/pip3.14 || python3.14 -m venv --clear ~/graffiti/venv
   - ~/graffiti/venv/bin/pip install --quiet ~/graffiti/source
   # Ray runs each command in a new shell, which reads ~/.bashrc.
   - >-

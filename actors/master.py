@@ -111,7 +111,7 @@ class Master:
             self.drain(fetch=False)
         return problems
 
-    def suggest(self, tagging: "Tagging", batches: list[bytes]) -> list[bytes | None]:
+    def suggest(self, tagging: Tagging, batches: list[bytes]) -> list[bytes | None]:
         """Each packed batch's answers, from the Collators of every host."""
         from actors.runtime.collator_pool import CollatorPool
 
@@ -141,7 +141,7 @@ class Master:
         self._waiter(on_the_web=True).until_none("Fetching pages", links)
 
     @contextmanager
-    def _trainer(self) -> Iterator["Trainer"]:
+    def _trainer(self) -> Iterator[Trainer]:
         def report(step: str, share: float | None) -> None:
             self._progress[True] = step, share
             self._supervisor.training_step = step
@@ -174,7 +174,7 @@ class Master:
         )
 
     @property
-    def _supervisor(self) -> "Supervisor":
+    def _supervisor(self) -> Supervisor:
         """Made on first use, so that whatever prevents it reaches the command as an error."""
         with self._starting:
             if self._running is None:

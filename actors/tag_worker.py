@@ -1,7 +1,5 @@
 """Works for the tags that it owns, and keeps its share of the documents in its shard."""
 
-from __future__ import annotations
-
 import asyncio
 from typing import TYPE_CHECKING
 

@@ -159,20 +159,20 @@ class Rows(Struct):
     values: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, count: int) -> "Rows":
+    def of(cls, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, count: int) -> Rows:
         """From entries that are ordered by row."""
         offsets = rows.searchsorted(np.arange(count + 1))
         return cls(offsets, columns.astype(np.int32), values.astype(np.float32))
 
     @classmethod
-    def of_sets(cls, sets: Sequence[Collection[int]]) -> "Rows":
+    def of_sets(cls, sets: Sequence[Collection[int]]) -> Rows:
         """With ones as values."""
         columns = np.array([column for row in sets for column in sorted(row)], np.int32)
         lengths = np.array([len(row) for row in sets], np.int64)
         return cls(offsets_of(lengths), columns, np.ones(len(columns), np.float32))
 
     @classmethod
-    def stack(cls, parts: Sequence["Rows"]) -> "Rows":
+    def stack(cls, parts: Sequence[Rows]) -> Rows:
         return cls(
             offsets_of(np.concatenate([part.lengths() for part in parts])),
             np.concatenate([part.columns for part in parts]),
@@ -199,16 +199,16 @@ class Rows(Struct):
         lengths = self.offsets[1:][rows] - starts
         return spread(starts, lengths), lengths
 
-    def select(self, rows: np.ndarray) -> "Rows":
+    def select(self, rows: np.ndarray) -> Rows:
         places, lengths = self.entries(rows)
         return Rows(offsets_of(lengths), self.columns[places], self.values[places])
 
-    def where(self, kept: np.ndarray) -> "Rows":
+    def where(self, kept: np.ndarray) -> Rows:
         """Only some of the entries."""
         places = kept.nonzero()[0]
         return Rows(places.searchsorted(self.offsets), self.columns[places], self.values[places])
 
-    def transposed(self, width: int) -> "Rows":
+    def transposed(self, width: int) -> Rows:
         order = _stable_order(self.columns)
         return Rows.of(self.columns[order], self.owners()[order], self.values[order], width)
 
@@ -218,7 +218,7 @@ class Rows(Struct):
         products = self.values.take(places) * weights.repeat(lengths)
         return np.bincount(self.columns.take(places), products, width).astype(float, copy=False)
 
-    def to_scipy(self, width: int) -> "csr_array":
+    def to_scipy(self, width: int) -> csr_array:
         """A copy, for training."""
         from scipy.sparse import csr_array
 
@@ -230,7 +230,7 @@ class Rows(Struct):
         values = self.values[places] * (self.columns[places] == column)
         return np.bincount(np.arange(len(rows)).repeat(lengths), values, len(rows))
 
-    def pruned(self, limit: int) -> "Rows":
+    def pruned(self, limit: int) -> Rows:
         """Only each row's largest values."""
         if self.lengths().max(initial=0) <= limit:
             return self

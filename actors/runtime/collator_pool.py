@@ -75,7 +75,7 @@ class CollatorPool:
                     raise error.cause from error
                 if not isinstance(error.cause, RayActorError):
                     raise
-            except (RayActorError, ObjectLostError):
+            except RayActorError, ObjectLostError:
                 continue
             except TimeoutError:
                 self._insist_on_work()

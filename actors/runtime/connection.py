@@ -29,7 +29,7 @@ class Connection:
         self._own_driver = own_driver
 
     @classmethod
-    def to_private_ray(cls, socket_path: str) -> "Connection":
+    def to_private_ray(cls, socket_path: str) -> Connection:
         try:
             return cls(connection.Client(socket_path, "AF_UNIX"))
         except OSError as error:
@@ -39,7 +39,7 @@ class Connection:
             ) from error
 
     @classmethod
-    def to_cluster(cls, store: Store, address: str) -> "Connection":
+    def to_cluster(cls, store: Store, address: str) -> Connection:
         ours, theirs = connection.Pipe()
         with theirs:
             driver = subprocess.Popen(

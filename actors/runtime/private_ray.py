@@ -56,7 +56,7 @@ class PrivateRay:
         self._keeper = keeper
 
     @classmethod
-    def launch(cls, store: Store, *, started: bool, training: bool) -> "PrivateRay | None":
+    def launch(cls, store: Store, *, started: bool, training: bool) -> PrivateRay | None:
         """None if the store has one already."""
         if (lock := try_lock(store.path / RAY_LOCK)) is None:
             return None

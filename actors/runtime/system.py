@@ -62,7 +62,7 @@ class System:
         arguments = list(ids), folder.resolve()
         self._connect(progress).call("fit", *arguments, progress=progress, training=True)
 
-    def suggest(self, tagging: "Tagging", batches: list[bytes]) -> list[bytes | None]:
+    def suggest(self, tagging: Tagging, batches: list[bytes]) -> list[bytes | None]:
         """Each packed batch's answers, from the Collators of every host."""
         return self._connect(silent).call("suggest", tagging, batches)
 

@@ -31,7 +31,7 @@ class Trial:
     @classmethod
     def of(
         cls, documents: list[dict], tags: int, rare: list[str], titles_only: bool, english: bool
-    ) -> "Trial":
+    ) -> Trial:
         uses = Counter(tag.casefold() for document in documents for tag in document["tags"])
         # People also declare tags that few of their documents call for, or none.
         names = sorted({*dict(uses.most_common(tags)), *rare[: tags // 3]})

@@ -1,7 +1,5 @@
 """Options and store handling that commands share."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 

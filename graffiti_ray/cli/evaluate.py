@@ -1,7 +1,5 @@
 """`graffiti evaluate`."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -1,7 +1,5 @@
 """`graffiti follow` and `graffiti unfollow`."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 import typer

@@ -1,7 +1,5 @@
 """Results to stdout; everything else to stderr. Users' text never steers the terminal."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """`graffiti status`."""
 
-from __future__ import annotations
-
 import sys
 import time
 from typing import TYPE_CHECKING, Annotated

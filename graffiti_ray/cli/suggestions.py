@@ -1,7 +1,5 @@
 """Printing suggestions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """`graffiti start`, `stop` and `shutdown`."""
 
-from __future__ import annotations
-
 import time
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated

@@ -1,7 +1,5 @@
 """`graffiti tags`."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 import typer

@@ -1,7 +1,5 @@
 """What `graffiti tags` prints."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from graffiti_ray.cli.output import counted, plain, print_json, print_table, say, shorten

@@ -62,7 +62,7 @@ class Corpus:
     @classmethod
     def join(
         cls, pieces: Sequence[Piece], rules: TagRules, spellings: Mapping[str, str] | None = None
-    ) -> "Corpus":
+    ) -> Corpus:
         """`spellings` are the whole collection's, if these pieces are only one part of it."""
         whole = Piece.join(pieces)
         whole = whole.select(_order_in_time(whole))

@@ -4,7 +4,7 @@ Nothing here changes in place: each step gives a new state, so a suggestion unde
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from msgspec import Struct, structs
@@ -31,8 +31,6 @@ from graffiti_ray.text.tokens import read_documents
 
 _EXAMPLES_AT_ONCE = 256
 
-Table = TypeVar("Table", bound=LearntExamples | Rejections)  # a row for each document
-
 
 class NewTags(Struct):
     """In the order in which they came. One that no example has any more is never suggested."""
@@ -43,14 +41,14 @@ class NewTags(Struct):
     likeness: Likeness
 
     @classmethod
-    def of(cls, tags: list[str], trained: Trained) -> "NewTags":
+    def of(cls, tags: list[str], trained: Trained) -> NewTags:
         language, frequencies = trained.language, trained.blend.scorers.frequencies
         stems = [name_forms(name_words(tag), language)[ALL_STEMMED] for tag in tags]
         names = index_names(tags, [], np.zeros(len(tags)), language)
         likeness = Likeness.of(tags, language, frequencies)
         return cls(tags, term_ids(hash_texts(stems), STEM), names, likeness)
 
-    def extended(self, more: "NewTags") -> "NewTags":
+    def extended(self, more: NewTags) -> NewTags:
         return NewTags(
             self.tags + more.tags,
             np.concatenate([self.stems, more.stems]),
@@ -71,7 +69,7 @@ class Learnt(Struct):
     inverse_factor: np.ndarray  # of the ridge on errors
 
     @classmethod
-    def nothing(cls, trained: Trained) -> "Learnt":
+    def nothing(cls, trained: Trained) -> Learnt:
         examples, rejections = _read(trained, trained.blend.ridges, trained.names, {}, [], 0)
         postings, factor = Postings.of(examples.vectors), np.zeros((0, 0), np.float32)
         new_tags = NewTags.of([], trained)
@@ -142,7 +140,7 @@ def _read(
     return _select([read], tagged), _select([rejections], rejecting)
 
 
-def _select(parts: list[Table], rows: np.ndarray) -> Table:
+def _select[Table: LearntExamples | Rejections](parts: list[Table], rows: np.ndarray) -> Table:
     """Some rows of these tables laid end to end."""
 
     def selected(field: tuple[Any, ...]) -> Any:
@@ -153,7 +151,9 @@ def _select(parts: list[Table], rows: np.ndarray) -> Table:
     return type(parts[0])(*map(selected, zip(*map(structs.astuple, parts), strict=True)))
 
 
-def _upserted(table: Table, keys: np.ndarray, parts: list[Table]) -> Table:
+def _upserted[Table: LearntExamples | Rejections](
+    table: Table, keys: np.ndarray, parts: list[Table]
+) -> Table:
     """Without the rows of `keys`, and with those of `parts`: in their key's old place, or last."""
     old, stale = table.keys.tolist(), set(keys.tolist())
     new = [key for part in parts for key in part.keys.tolist()]

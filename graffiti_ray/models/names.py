@@ -56,13 +56,13 @@ class Names(Struct):
     sieve: np.ndarray  # spares most spans the search in `keys`
 
     @classmethod
-    def of(cls, tag_count: int, keys: np.ndarray, tags: Rows) -> "Names":
+    def of(cls, tag_count: int, keys: np.ndarray, tags: Rows) -> Names:
         bits = (_SIEVE_SLOTS_PER_KEY * len(keys) + 2).bit_length()
         sieve = np.zeros(1 << bits, bool)
         sieve[scramble(keys, bits)] = True
         return cls(tag_count, keys, tags, sieve)
 
-    def extended(self, more: "Names") -> "Names":
+    def extended(self, more: Names) -> Names:
         """With further tags, which are numbered after these and before the banned ones."""
         old = self.tags.columns + more.tag_count * (self.tags.columns >= self.tag_count)
         mine = Rows(self.tags.offsets, old, self.tags.values)

@@ -40,7 +40,7 @@ class Piece(Struct):
     rejected: list[Sequence[str]]
 
     @classmethod
-    def of(cls, examples: Sequence[Example]) -> "Piece":
+    def of(cls, examples: Sequence[Example]) -> Piece:
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         texts = (document_words(example.title, example.text, example.url) for example in examples)
         rows = [np.fromiter(map(numbers.__getitem__, words), np.int32) for words in texts]
@@ -55,7 +55,7 @@ class Piece(Struct):
         word_ids: np.ndarray,
         lengths: np.ndarray,
         examples: Sequence[Example],
-    ) -> "Piece":
+    ) -> Piece:
         """For examples that were tokenised earlier. Their own text is not read."""
         keys = [example.key for example in examples]
         return cls(
@@ -70,7 +70,7 @@ class Piece(Struct):
         )
 
     @classmethod
-    def join(cls, pieces: Sequence["Piece"]) -> "Piece":
+    def join(cls, pieces: Sequence[Piece]) -> Piece:
         """With its words sorted, so that how the documents were dealt to pieces does not show."""
         words = sorted(set().union(*(piece.words for piece in pieces)))
         number = dict(zip(words, count())).__getitem__
@@ -89,7 +89,7 @@ class Piece(Struct):
     def __len__(self) -> int:
         return len(self.keys)
 
-    def select(self, rows: np.ndarray, most_words: int | None = None) -> "Piece":
+    def select(self, rows: np.ndarray, most_words: int | None = None) -> Piece:
         """These documents, or only the start of each. The words keep their order."""
         lengths = self.lengths[rows].clip(max=most_words)
         used, word_ids = renumber(self.word_ids[spread(offsets_of(self.lengths)[rows], lengths)])

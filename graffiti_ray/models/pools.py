@@ -2,11 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from graffiti_ray.errors import GraffitiError
-
-Result = TypeVar("Result")
 
 
 class SharedValueLostError(GraffitiError):
@@ -17,7 +15,7 @@ class Pool(Protocol):
     def share(self, value: Any) -> Any:
         """Send a large value once. A task that has the handle as an argument gets the value."""
 
-    def map(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+    def map[Result](self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
         """Call a module-level function with each tuple of arguments, on one thread each.
 
         Tasks start in the order given, may run twice or on another host, and get read-only
@@ -32,15 +30,17 @@ class CollectionPool(Pool, Protocol):
     def size(self) -> int:
         """How many tasks run at once."""
 
-    def as_completed(
+    def as_completed[Result](
         self, function: Callable[..., Result], tasks: Sequence[tuple]
     ) -> Iterator[Result]:
         """Like `map`, but each result comes when it is ready."""
 
-    def coordinate(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+    def coordinate[Result](
+        self, function: Callable[..., Result], tasks: Sequence[tuple]
+    ) -> list[Result]:
         """Like `map`, for tasks that use this pool themselves."""
 
-    def on_head(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def on_head[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call a module-level function on the host that has the model's folder."""
 
 
@@ -52,18 +52,20 @@ class InlinePool:
     def share(self, value: Any) -> Any:
         return value
 
-    def map(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+    def map[Result](self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
         return list(self.as_completed(function, tasks))
 
-    def as_completed(
+    def as_completed[Result](
         self, function: Callable[..., Result], tasks: Sequence[tuple]
     ) -> Iterator[Result]:
         return (function(*task) for task in tasks)
 
-    def coordinate(self, function: Callable[..., Result], tasks: Sequence[tuple]) -> list[Result]:
+    def coordinate[Result](
+        self, function: Callable[..., Result], tasks: Sequence[tuple]
+    ) -> list[Result]:
         return [function(*task) for task in tasks]
 
-    def on_head(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def on_head[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         return function(*arguments)
 
 
@@ -73,7 +75,7 @@ class ProcessPool(InlinePool):
     def __init__(self, size: int) -> None:
         self.size = size
 
-    def as_completed(
+    def as_completed[Result](
         self, function: Callable[..., Result], tasks: Sequence[tuple]
     ) -> Iterator[Result]:
         """In the order of the tasks."""

@@ -59,7 +59,7 @@ def prepare(corpus: Corpus, max_tags: int) -> Prepared:
         rejected=Rejected(
             key_hashes([corpus.keys[row] for row in rejecting]),
             texts.select(rejecting),
-            [corpus.rejected[row] for row in rejecting],
+            [corpus.rejected[row] for row in rejecting.tolist()],
         ),
         dated=corpus.dated,
     )

@@ -33,7 +33,7 @@ class Stages:
     declared: Declared | None = None
 
     @classmethod
-    def load(cls, folder: Path) -> "Stages":
+    def load(cls, folder: Path) -> Stages:
         """From a model's folder."""
         path = folder / DECLARED_FILE
         return cls(Meaning.load(folder), storage.read(Declared, path) if path.exists() else None)
@@ -45,7 +45,7 @@ class Stages:
         if self.declared:
             storage.write(self.declared, folder / DECLARED_FILE)
 
-    def learnt(self, examples: Sequence[Example]) -> "Stages":
+    def learnt(self, examples: Sequence[Example]) -> Stages:
         meaning, declared = self.meaning, self.declared
         return Stages(
             meaning.learnt(examples) if meaning else None,

@@ -6,7 +6,7 @@ The file ends with the JSON's length. There, an array is its start, its type and
 import math
 import mmap
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -17,7 +17,6 @@ from graffiti_ray.errors import StoreError
 _ALIGNMENT = 64
 _LENGTH_BYTES = 8
 
-Stored = TypeVar("Stored")
 Buffer = bytes | mmap.mmap
 
 
@@ -37,7 +36,7 @@ def pack(value: Struct) -> list[Any]:
     return [*chunks, structure, len(structure).to_bytes(_LENGTH_BYTES)]
 
 
-def unpack(kind: type[Stored], buffer: Buffer) -> Stored:
+def unpack[Stored](kind: type[Stored], buffer: Buffer) -> Stored:
     """The arrays are read-only views of the buffer."""
 
     def view_array(_: type, place: Any) -> np.ndarray:
@@ -66,5 +65,5 @@ def map_file(path: Path) -> mmap.mmap:
         raise StoreError(f"{path} cannot be read ({error}); run `graffiti train` again.") from error
 
 
-def read(kind: type[Stored], path: Path) -> Stored:
+def read[Stored](kind: type[Stored], path: Path) -> Stored:
     return unpack(kind, map_file(path))

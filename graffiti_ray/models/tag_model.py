@@ -38,7 +38,7 @@ class TagModel:
         self._learning = Lock()
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "TagModel":
+    def load(cls, path: str | PathLike[str]) -> TagModel:
         """From a store, a folder with a `.graffiti` store in it, or a model directory."""
         files = ModelFiles.find(Path(path).expanduser())
         learnt = files.folder / LEARNT if files.folder else None

@@ -15,7 +15,7 @@ class Tally(Struct):
     fp: int = 0
     fn: int = 0
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         return Tally(self.tp + other.tp, self.fp + other.fp, self.fn + other.fn)
 
     @property

@@ -11,7 +11,7 @@ class Topic(Struct, frozen=True, omit_defaults=True):
     variants: tuple[str, ...] = ()  # other names by which a text mentions it
     private: bool = False  # it was discovered in private documents alone
 
-    def joined(self, other: "Topic") -> "Topic":
+    def joined(self, other: Topic) -> Topic:
         """Under this name, with all that the two say."""
         names = {fold_tag(name): name for name in (*self.variants, other.tag, *other.variants)}
         names.pop(fold_tag(self.tag), None)

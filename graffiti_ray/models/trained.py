@@ -21,10 +21,10 @@ class ExampleKeys(Struct):
     order: np.ndarray  # that sorts them
 
     @classmethod
-    def of(cls, hashes: np.ndarray) -> "ExampleKeys":
+    def of(cls, hashes: np.ndarray) -> ExampleKeys:
         return cls(hashes, hashes.argsort(kind="stable"))
 
-    def extended(self, hashes: np.ndarray) -> "ExampleKeys":
+    def extended(self, hashes: np.ndarray) -> ExampleKeys:
         """With later examples. A key that was there before is now found among these."""
         order = hashes.argsort()
         places = self.hashes.searchsorted(hashes[order], sorter=self.order)

@@ -3,15 +3,13 @@
 import asyncio
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from graffiti_ray.net.client import Client, Request, Response
 from graffiti_ray.settings.crawl import FetchSettings
 
-Result = TypeVar("Result")
 
-
-def run_to_end(work: Coroutine[Any, Any, Result]) -> Result:
+def run_to_end[Result](work: Coroutine[Any, Any, Result]) -> Result:
     """Like `asyncio.run`, but also in a notebook, whose own loop is already running."""
     try:
         asyncio.get_running_loop()

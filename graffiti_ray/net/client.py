@@ -189,7 +189,7 @@ def _retry_after(response: Response) -> float | None:
     value = response.headers.get("Retry-After", "").strip()
     try:
         seconds = float(value) if value[:1].isdigit() else _moment(value) - time.time()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return min(max(seconds, 0), LONGEST_PAUSE_S)
 

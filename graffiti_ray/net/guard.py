@@ -18,7 +18,7 @@ _lookups = ThreadPoolExecutor(32, "resolver")
 def _look_up(host: str) -> list[Address]:
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         return []
     return [address for *_, place in found if (address := literal_address(str(place[0])))]
 

@@ -23,7 +23,7 @@ SPARE = 15  # more suggestions to ask for where the store's rules may take some 
 def find_answers(
     bulk: BulkTagging,
     model: TagModel,
-    stages: "Stages | None",
+    stages: Stages | None,
     rules: StoreRules | None,
     queries: list[Query],
     options: SuggestOptions,
@@ -42,9 +42,9 @@ def find_answers(
     )
     if stages:
         answers = stages.refined(model, queries, answers, depth or MOST_SHOWN, options.explain)
-    withheld = ruled is not None and any(map(ruled.withholds, queries, answers))
+    withheld = ruled is not None and any(map(ruled.withholds, queries, answers, strict=True))
     if ruled:
-        answers = list(map(ruled.applied, queries, answers))
+        answers = list(map(ruled.applied, queries, answers, strict=True))
     if ruled or stages:
         answers = [_cut(answer, options.k) for answer in answers]
     return answers, withheld

@@ -90,7 +90,7 @@ def plan(
     tag_field: str | None = None,
     output: Path | None = None,
     just_added: bool = False,
-    tagger: "Tagger | None" = None,
+    tagger: Tagger | None = None,
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> Plan:
@@ -178,12 +178,12 @@ def _check_options(kinds: list[Kind], policy: Policy, output: Path | None) -> No
 
 
 def suggester(
-    store: Store, policy: Policy, k: int | None = MOST_TAGS, tagger: "Tagger | None" = None
+    store: Store, policy: Policy, k: int | None = MOST_TAGS, tagger: Tagger | None = None
 ) -> Suggest:
     """Loads the model only if there is something to ask."""
 
     @cache
-    def loaded() -> "Tagger":
+    def loaded() -> Tagger:
         from graffiti_ray.operations.tagger import Tagger
 
         return tagger or Tagger.load(store.path)

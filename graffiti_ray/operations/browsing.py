@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
 
 from msgspec import Struct
 
@@ -20,14 +19,12 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
 
-Item = TypeVar("Item")
-
 PAGE_SIZE = 50
 SEARCH_SECONDS = 0.1  # for one page, however big the collection
 CHUNK = 10  # documents between two looks at the clock
 
 
-class Page(Struct, Generic[Item]):
+class Page[Item](Struct):
     """Ask again with `after` until it is null: a page may be empty while the search goes on."""
 
     items: list[Item]
@@ -71,7 +68,7 @@ def list_documents(
         return fill_page(view, selection, listed, PAGE_SIZE, SEARCH_SECONDS)
 
 
-def fill_page(
+def fill_page[Item](
     view: View,
     selection: Selection,
     find: Callable[[list[Record]], list[Item]],

@@ -42,7 +42,7 @@ class BulkTagging:
             return suggest_on_hosts(self._ask_collators, model, queries, **options)
         return suggest_on_all_cores(model, queries, **options)
 
-    def _ask_collators(self, tagging: "Tagging", batches: list[bytes]) -> list[bytes | None]:
+    def _ask_collators(self, tagging: Tagging, batches: list[bytes]) -> list[bytes | None]:
         from actors.runtime.system import attach
 
         assert self._store

@@ -44,7 +44,7 @@ class Evaluation:
 def evaluate(
     store: Store,
     fit: Fit,
-    test: "Sources | float" = DEFAULT_SPLIT,
+    test: Sources | float = DEFAULT_SPLIT,
     *,
     learning_curve: bool = False,
     as_you_go: bool = False,
@@ -74,7 +74,7 @@ def evaluate(
     return evaluation
 
 
-def _holdout(store: Store, test: "Sources | float") -> Holdout:
+def _holdout(store: Store, test: Sources | float) -> Holdout:
     if isinstance(test, float):
         with store.documents.reading() as view:
             return split_store(view, test)

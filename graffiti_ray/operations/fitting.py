@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def fit_rows(
     rows: Any, tags: Any, meaning: bool | str
-) -> tuple[list[Example], TagModel, "Stages | None"]:
+) -> tuple[list[Example], TagModel, Stages | None]:
     """Rows that are one document are joined, as a store would join them."""
     documents = read_documents(rows, tags)
     examples = list(map(as_example, documents))
@@ -25,7 +25,7 @@ def fit_rows(
     return examples, fit_model(examples), stages
 
 
-def _fit_meaning(examples: list[Example], meaning: bool | str) -> "Stages":
+def _fit_meaning(examples: list[Example], meaning: bool | str) -> Stages:
     from graffiti_ray.models.meaning.download import load_encoder
     from graffiti_ray.models.meaning.stage import Meaning
     from graffiti_ray.models.stages import Stages

@@ -22,7 +22,7 @@ class OwnDocuments(Struct):
     described: dict[int, tuple[str, str]] = {}  # the address and the title
 
     @classmethod
-    def load(cls, folder: Path) -> "OwnDocuments":
+    def load(cls, folder: Path) -> OwnDocuments:
         path = folder / REJECTED_FILE
         try:
             return cls(json.decode(path.read_bytes(), type=dict[int, list[str]]))

@@ -48,7 +48,7 @@ def open_sources(
     store: Path | None,
     options: SourceOptions | None = None,
     notify: Notify = silent,
-) -> "Sources":
+) -> Sources:
     """With the settings and remembered options of the store at `store`, if there is one yet."""
     path = locate(store)
     chosen = remembered(Store(path)) if is_store(path) else FolderOptions()

@@ -1,7 +1,5 @@
 """Documents as a person reviews them, and the queues of those that deserve a look."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal

@@ -55,14 +55,14 @@ class StoreModel:
                     self._transaction = transaction
             return learner.model, self._rules
 
-    def stages(self) -> "Stages | None":
+    def stages(self) -> Stages | None:
         """Meaning and declared tags, as of the last `current`. Only then are they imported."""
         with self._lock:
             if self._stages[0] is not self._rules:
                 self._stages = self._rules, self._current_stages()
             return self._stages[1]
 
-    def _current_stages(self) -> "Stages | None":
+    def _current_stages(self) -> Stages | None:
         folder = self._learner.folder
         if not (self._rules.book.declared or (folder and has_stages(folder))):
             return None

@@ -30,7 +30,7 @@ class StoreRules:
         self._store, self._margin = store, margin
 
     @classmethod
-    def load(cls, folder: Path, margin: float) -> "StoreRules | None":
+    def load(cls, folder: Path, margin: float) -> StoreRules | None:
         path = folder / RULES_FILE
         try:
             return cls(None, json.decode(path.read_bytes(), type=TagBook), margin, retagged=True)
@@ -43,7 +43,7 @@ class StoreRules:
         if self.retagged:
             (folder / RULES_FILE).write_bytes(json.encode(self.book))
 
-    def without_store(self) -> "StoreRules | None":
+    def without_store(self) -> StoreRules | None:
         """None if the model was trained with all of them."""
         return StoreRules(None, self.book, self._margin, retagged=True) if self.retagged else None
 

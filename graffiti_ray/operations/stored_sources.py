@@ -24,7 +24,7 @@ class StoredRun(Struct):
     importing: str | None  # for a tagged copy that is still there, how to import it
 
 
-def plan_source(store: Store, source: str, tagger: "Tagger | None") -> Plan:
+def plan_source(store: Store, source: str, tagger: Tagger | None) -> Plan:
     """With no model, only what a person decided."""
     if all(source != known.name for known in writable_sources(store)):
         raise UsageError("That is not one of the store's sources that can take tags.")

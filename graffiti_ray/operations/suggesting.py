@@ -65,7 +65,7 @@ def stored_documents(
 
 
 def source_documents(
-    store: Store, sources: "Sources", given: Sequence[str] = (), *, complete: bool = False
+    store: Store, sources: Sources, given: Sequence[str] = (), *, complete: bool = False
 ) -> Iterator[Asked]:
     """With `complete`, the tags that a document carries count as given."""
     for documents in sources.with_pages():
@@ -79,7 +79,7 @@ def source_documents(
         yield from batch
 
 
-def _is_bare_link(document: Document, sources: "Sources") -> bool:
+def _is_bare_link(document: Document, sources: Sources) -> bool:
     """Nothing says whether a typed URL will be a public bookmark or a private one."""
     return is_web_url(document.url) and all(
         source.origin.kind == "once" for source in sources.sources
@@ -87,7 +87,7 @@ def _is_bare_link(document: Document, sources: "Sources") -> bool:
 
 
 def suggest(
-    tagger: "Tagger", asked: Iterable[Asked], options: SuggestOptions
+    tagger: Tagger, asked: Iterable[Asked], options: SuggestOptions
 ) -> Iterator[list[Suggested]]:
     """A batch at a time, so that memory stays level and the first results come early."""
     remaining = iter(asked)

@@ -28,7 +28,7 @@ class Tagger:
     def __init__(
         self,
         model: TagModel | StoreModel,
-        stages: "Stages | None" = None,
+        stages: Stages | None = None,
         own: OwnDocuments | None = None,
         rules: StoreRules | None = None,
     ) -> None:
@@ -38,7 +38,7 @@ class Tagger:
         self._own = own or OwnDocuments()
 
     @classmethod
-    def fit(cls, documents: Any, tags: Any = None, *, meaning: bool | str = False) -> "Tagger":
+    def fit(cls, documents: Any, tags: Any = None, *, meaning: bool | str = False) -> Tagger:
         """Train in this process: on dicts or a DataFrame, or on texts with a list of tags each.
 
         `meaning` adds the default sentence encoder, or the one with that name or folder.
@@ -51,7 +51,7 @@ class Tagger:
         return tagger
 
     @classmethod
-    def load(cls, path: str | PathLike[str], notify: Notify = silent) -> "Tagger":
+    def load(cls, path: str | PathLike[str], notify: Notify = silent) -> Tagger:
         """From a store, a folder with a `.graffiti` store in it, or a model's folder."""
         store = locate(Path(path))
         if is_store(store):
@@ -92,7 +92,7 @@ class Tagger:
         return self._current()[0]
 
     @property
-    def _stages(self) -> "Stages | None":
+    def _stages(self) -> Stages | None:
         """As of the last look at the model."""
         return self._source.stages() if isinstance(self._source, StoreModel) else self._own_stages
 

@@ -36,15 +36,15 @@ class SourceFile:
     options: ReadOptions
     path: Path | None = None  # absolute; None for stdin and the content of a gzip
     hints: list[str] = field(default_factory=list)
-    sites: "SiteFinder | None" = None  # shared by the files of a folder
+    sites: SiteFinder | None = None  # shared by the files of a folder
 
     @classmethod
-    def at(cls, path: Path, options: ReadOptions, hints: list[str] | None = None) -> "SourceFile":
+    def at(cls, path: Path, options: ReadOptions, hints: list[str] | None = None) -> SourceFile:
         name = str(path).encode(errors="replace").decode()
         hints = [] if hints is None else hints
         return cls(name, lambda: path.open("rb"), options, path.resolve(), hints)
 
-    def beside(self, suffix: str) -> "SourceFile | None":
+    def beside(self, suffix: str) -> SourceFile | None:
         """Its twin with this suffix."""
         twin = self.path and self.path.with_suffix(suffix)
         return self.at(twin, self.options) if twin and twin.is_file() else None

@@ -25,7 +25,7 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
 
     def choosing(
         self, path: str, tag_field: str | None, folders_as_tags: bool | None
-    ) -> "FolderOptions":
+    ) -> FolderOptions:
         """An option that is None stays as it was."""
         fields, folders = self.tag_fields, self.folders_as_tags
         if tag_field:
@@ -36,12 +36,12 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
                 folders[path] = folders_as_tags
         return FolderOptions(fields, folders)
 
-    def only(self, path: str) -> "FolderOptions":
+    def only(self, path: str) -> FolderOptions:
         return FolderOptions().choosing(
             path, self.tag_fields.get(path), self.folders_as_tags.get(path)
         )
 
-    def moved(self, old: str, new: str) -> "FolderOptions":
+    def moved(self, old: str, new: str) -> FolderOptions:
         """Also for the same paths in a folder's new place."""
 
         def there(path: str) -> str:

@@ -25,7 +25,7 @@ def read(file: SourceFile) -> Iterator[Item]:
                 record = DECODER.decode(line.removesuffix(","))
             except json.JSONDecodeError as error:
                 yield Problem(where, f"is not valid JSON ({error.msg}, column {error.colno})")
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 yield Problem(where, "is JSON with too deep a nesting or too long a number")
             else:
                 yield read_record(record, where, file)
@@ -35,6 +35,6 @@ def _is_unfinished(line: str) -> bool:
     record = line.strip().strip("\ufeff\x1a")
     try:
         DECODER.raw_decode(record)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return record.startswith("{")
     return False

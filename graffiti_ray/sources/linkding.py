@@ -105,7 +105,7 @@ class Linkding:
             if error.http_status:
                 raise self._refusal(error.http_status, one_bookmark="?" not in path) from None
             raise SourceError(f"Cannot reach {self._base} ({error.cause}); try again.") from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise self._not_linkding() from None
         if not isinstance(answer, dict):
             raise self._not_linkding()

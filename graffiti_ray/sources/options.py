@@ -18,6 +18,6 @@ class ReadOptions(Struct, frozen=True):
     def chosen_for(self, path: str) -> FolderOptions:
         return self.remembered.choosing(path, self.tag_field, self.folders_as_tags)
 
-    def for_export(self, path: str) -> "ReadOptions":
+    def for_export(self, path: str) -> ReadOptions:
         """An export is a source of its own, so what is remembered of its folder does not hold."""
         return replace(self, remembered=self.remembered.only(path))

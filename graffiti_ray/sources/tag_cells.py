@@ -85,7 +85,7 @@ def _names_of_objects(cell: str) -> list[str] | None:
     """Of `[{"name": "a"}]`. `[draft], [old]` is two tags, and no list."""
     try:
         objects = json.loads(cell)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         objects = _python_value(cell)
     if not isinstance(objects, list) or not all(isinstance(item, dict) for item in objects):
         return None
@@ -102,5 +102,5 @@ def _python_value(text: str) -> object:
     try:
         with warnings.catch_warnings(action="ignore"):  # of an unknown escape
             return ast.literal_eval(text)
-    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+    except ValueError, TypeError, SyntaxError, MemoryError, RecursionError:
         return None

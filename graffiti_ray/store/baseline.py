@@ -19,7 +19,7 @@ class Baseline(Struct):
     settings: ModelSettings
 
     @classmethod
-    def load(cls, model_folder: Path) -> "Baseline":
+    def load(cls, model_folder: Path) -> Baseline:
         try:
             return msgpack.decode((model_folder / BASELINE_FILE).read_bytes(), type=cls)
         except (OSError, ValueError) as error:

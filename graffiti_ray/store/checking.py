@@ -107,6 +107,6 @@ def check_terms(store: Store, *, repair: bool) -> list[str]:
 def _has_its_text(view: View, record: Record) -> bool:
     try:
         text = view.text(record.id)
-    except (zstandard.ZstdError, DecodeError):
+    except zstandard.ZstdError, DecodeError:
         return False
     return digest(text.description, text.page) == record.text_digest

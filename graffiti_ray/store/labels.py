@@ -22,7 +22,7 @@ class Label(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     state: LabelState
     version: int
     # What it was before it vanished, in case a later entry of the same file still has it.
-    before: "Label | None" = None
+    before: Label | None = None
 
 
 class Reading(Struct, array_like=True, omit_defaults=True, gc=False):

@@ -91,7 +91,7 @@ class Store:
                 follow_store(documents, str(self.path.resolve().parent))
         return documents
 
-    def reloaded(self) -> "Store":
+    def reloaded(self) -> Store:
         """For processes that outlive an edit of the settings."""
         return self if self._read_settings_text() == self._settings_text else Store(self.path)
 

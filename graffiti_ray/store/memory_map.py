@@ -28,7 +28,7 @@ def map_size(used: int, mapped: int = 0) -> int:
 def _can_map(size: int) -> bool:
     try:
         mmap.mmap(-1, max(size, 1), flags=mmap.MAP_PRIVATE, prot=0).close()
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         return False
     return True
 

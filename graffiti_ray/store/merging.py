@@ -1,7 +1,7 @@
 """Merging what one source says of a document into its record."""
 
 import time
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct, msgpack
 
@@ -14,7 +14,6 @@ from graffiti_ray.store.misreadings import forget_misread_tags
 from graffiti_ray.store.records import Link, Record, Text
 
 Outcome = Literal["added", "updated", "unchanged", "repeated", "outdated"]
-Field = TypeVar("Field", str, str | None)
 
 
 class Intake(Struct, frozen=True):
@@ -57,7 +56,7 @@ class Arrival:
             for name in record.readings
         )
 
-        def pick(kept: Field, offered: Field) -> Field:
+        def pick[Field: (str, str | None)](kept: Field, offered: Field) -> Field:
             if not kept or not offered:
                 return kept or offered
             if source == FEED and alone:

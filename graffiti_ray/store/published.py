@@ -42,7 +42,7 @@ def read_published(store: Store) -> Published | None:
 def published_in(folder: Path) -> Published | None:
     try:
         return json.decode((folder / PUBLISHED_FILE).read_bytes(), type=Published)
-    except (FileNotFoundError, NotADirectoryError, DecodeError):
+    except FileNotFoundError, NotADirectoryError, DecodeError:
         return None
 
 

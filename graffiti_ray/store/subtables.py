@@ -1,16 +1,13 @@
 """Small records that are kept with the documents, so that one commit covers both."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar
 
 from msgspec import msgpack
 
 from graffiti_ray.store.documents import Edit, View, pack_value
 
-Item = TypeVar("Item")
 
-
-class Subtable(Generic[Item]):
+class Subtable[Item]:
     """Items of one kind, under one prefix of the table of values."""
 
     def __init__(self, name: str, kind: type[Item]) -> None:

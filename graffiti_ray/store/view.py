@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import zstandard
 from msgspec import msgpack
@@ -26,8 +26,6 @@ from graffiti_ray.store.labels import LEARNT
 from graffiti_ray.store.records import Record, Text, collection_order
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.urls import HIDDEN, redacted
-
-Value = TypeVar("Value")
 
 TABLES = (
     "keys",  # digest of a key, or of an app's bookmark -> ID
@@ -94,7 +92,7 @@ class View:
     def count(self, table: str) -> int:
         return int(self.txn.stat(self.tables[table])["entries"])
 
-    def value(self, name: str, kind: Any, default: Value) -> Value:
+    def value[Value](self, name: str, kind: Any, default: Value) -> Value:
         packed = self.get("values", name.encode())
         return default if packed is None else msgpack.decode(packed, type=kind)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from operator import itemgetter
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -11,7 +11,6 @@ from graffiti_ray.identity import is_web_url, url_key
 from graffiti_ray.sources.bookmarks import SHAARLI_NOTE, web_address
 from graffiti_ray.targets.changes import Change, Folder
 
-Item = TypeVar("Item")
 # What the file marks a folder as, whatever the browser's language calls it.
 Role = Literal["toolbar", "root", "other"]
 
@@ -44,7 +43,9 @@ def bookmark_key(address: str) -> str | None:
     return url_key(url) if is_web_url(url) or SHAARLI_NOTE.match(url) else None
 
 
-def inserted(items: Sequence[Item], arriving: Sequence[tuple[int | None, Item]]) -> list[Item]:
+def inserted[Item](
+    items: Sequence[Item], arriving: Sequence[tuple[int | None, Item]]
+) -> list[Item]:
     """Each arriving item ends up at its index, or after the last if it has none."""
     indexed = sorted(((i, item) for i, item in arriving if i is not None), key=itemgetter(0))
     merged: list[Item] = []

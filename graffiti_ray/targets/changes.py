@@ -27,7 +27,7 @@ class Move(Struct, frozen=True, omit_defaults=True):
     def reviewed(self) -> bool:
         return self.score is None
 
-    def reversed(self) -> "Move":
+    def reversed(self) -> Move:
         return Move(
             self.destination, self.origin, self.score, self.destination_index, self.origin_index
         )
@@ -83,14 +83,14 @@ class Change(Struct, omit_defaults=True):
         self.added = {t: state for t, state in self.added.items() if fold_tag(t) not in present}
         self.unreviewed = {t: score for t, score in self.unreviewed.items() if t in self.added}
 
-    def reviewed_part(self) -> "Change":
+    def reviewed_part(self) -> Change:
         if self.reviewed:
             return self
         added = {tag: state for tag, state in self.added.items() if tag not in self.unreviewed}
         move = self.move if self.move and self.move.reviewed else None
         return replace(self, added=added, move=move, unreviewed={}, heads=None)
 
-    def reversed(self) -> "Change":
+    def reversed(self) -> Change:
         return replace(
             self,
             before=self.after,

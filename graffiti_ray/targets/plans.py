@@ -92,15 +92,15 @@ class Plan(Struct):
         originals = [part.snapshot.run.original_digest for part in self.parts]
         return sha256(msgpack.encode((self.destinations, originals, changes))).hexdigest()
 
-    def only(self, places: Collection[str]) -> "Plan":
+    def only(self, places: Collection[str]) -> Plan:
         chosen = set(places)
         return self._keeping(lambda change: change if change.place in chosen else None)
 
-    def reviewed(self) -> "Plan":
+    def reviewed(self) -> Plan:
         """Only what a person decided."""
         return self._keeping(Change.reviewed_part)
 
-    def _keeping(self, part_of: Callable[[Change], Change | None]) -> "Plan":
+    def _keeping(self, part_of: Callable[[Change], Change | None]) -> Plan:
         def kept(changes: list[Change]) -> list[Change]:
             return [change for change in map(part_of, changes) if change and not change.is_empty]
 

@@ -50,7 +50,7 @@ class Texts(Struct):
     def __len__(self) -> int:
         return len(self.starts)
 
-    def select(self, rows: np.ndarray | slice) -> "Texts":
+    def select(self, rows: np.ndarray | slice) -> Texts:
         return Texts(self.lexicon, self.word_ids, self.starts[rows], self.lengths[rows])
 
     def chunks(

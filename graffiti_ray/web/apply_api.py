@@ -160,14 +160,14 @@ async def download_export(service: Service, request: ExportRequest) -> web.Respo
     return file_reply(await service.go_through(written), EXPORT_NAMES[request.format])
 
 
-async def _plan(service: Service, source: str) -> "Plan":
+async def _plan(service: Service, source: str) -> Plan:
     from graffiti_ray.operations.stored_sources import plan_source
 
     tagger = await service.model.tagger_if_any()
     return await service.go_through(lambda: plan_source(service.store.reloaded(), source, tagger))
 
 
-def _document_diff(change: "Change") -> DocumentDiff:
+def _document_diff(change: Change) -> DocumentDiff:
     return DocumentDiff(
         id=change.id,
         name=change.name,
@@ -179,7 +179,7 @@ def _document_diff(change: "Change") -> DocumentDiff:
     )
 
 
-def _result(outcome: "Outcome") -> RunResult:
+def _result(outcome: Outcome) -> RunResult:
     stopped = [without_secrets(str(outcome.fault))] if outcome.fault else []
     problems = [*stopped, *_sentences(outcome.problems)]
     return RunResult(outcome.run, outcome.done, problems, outcome.notes)

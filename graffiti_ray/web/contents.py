@@ -1,7 +1,5 @@
 """From what a request says of a document to the document."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack

@@ -1,7 +1,5 @@
 """The store's model, asked by many requests at once."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence

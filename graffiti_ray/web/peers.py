@@ -29,7 +29,7 @@ def peer_user(peer: Address, own: Address) -> int | None:
         if HEADER.unpack_from(answer)[1] != SOCK_DIAG_BY_FAMILY:
             return None
         found, user, inode = ANSWER.unpack_from(answer, HEADER.size)
-    except (AttributeError, OSError, ValueError, struct.error):
+    except AttributeError, OSError, ValueError, struct.error:
         return None
     # A closed socket has no inode and shows as root's. With no such connection, the kernel
     # offers whoever listens on that port.

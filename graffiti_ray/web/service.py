@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from aiohttp import web
 
@@ -19,8 +18,6 @@ from graffiti_ray.web.commands import Commands
 from graffiti_ray.web.contents import ContentReader
 from graffiti_ray.web.model import ServedModel, Suggestions
 from graffiti_ray.web.summary_cache import SummaryCache
-
-Value = TypeVar("Value")
 
 
 class Service:
@@ -52,14 +49,14 @@ class Service:
             ]
         return await self.model.suggest(queries, options)
 
-    async def write(self, job: Callable[[], Value]) -> Value:
+    async def write[Value](self, job: Callable[[], Value]) -> Value:
         return await asyncio.get_running_loop().run_in_executor(self._writer, job)
 
-    async def read(self, job: Callable[[], Value]) -> Value:
+    async def read[Value](self, job: Callable[[], Value]) -> Value:
         """For work that takes a moment."""
         return await asyncio.get_running_loop().run_in_executor(self._readers, job)
 
-    async def go_through(self, job: Callable[[], Value]) -> Value:
+    async def go_through[Value](self, job: Callable[[], Value]) -> Value:
         """For work on every document."""
         return await asyncio.get_running_loop().run_in_executor(self._long_jobs, job)
 

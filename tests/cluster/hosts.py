@@ -176,7 +176,8 @@ class Hosts:
             re.sub(r"(?m)^(root:(?:[^:]*:){4})[^:]*", rf"\1{HOME}", users)
         )
         (folder / "bin").mkdir()
-        (folder / "bin" / "python3").symlink_to(Path(sys.executable).resolve())
+        for name in ("python3", "python3.14"):
+            (folder / "bin" / name).symlink_to(Path(sys.executable).resolve())
 
     def _make_home(self, host):
         self.home(host).mkdir(parents=True)

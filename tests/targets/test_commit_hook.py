@@ -46,7 +46,8 @@ def blog_with_hook(folder, hook, store=None):
     hooks.commit()
     revision = hooks.run("git", "rev-parse", "HEAD").stdout.strip()
     # `system` takes this Graffiti, and spares the test an installation.
-    used = {"repo": str(hooks.path), "rev": revision, "hooks": [{"id": hook, "language": "system"}]}
+    on_path = {"id": hook, "language": "system", "language_version": "default"}
+    used = {"repo": str(hooks.path), "rev": revision, "hooks": [on_path]}
     files = {"hugo.toml": "", ".pre-commit-config.yaml": json.dumps({"repos": [used]})}
     blog = Repository(
         folder / "blog",

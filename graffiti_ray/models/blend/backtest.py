@@ -26,7 +26,7 @@ class Plan(Struct):
     title_only: np.ndarray
     given_share: np.ndarray
 
-    def select(self, at: np.ndarray | slice) -> "Plan":
+    def select(self, at: np.ndarray | slice) -> Plan:
         return Plan(self.examples[at], self.cutoffs[at], self.title_only[at], self.given_share[at])
 
 

@@ -69,7 +69,7 @@ class EventLog(Struct):
     dropped: np.ndarray  # how many, for each of them
 
     @classmethod
-    def of(cls, parts: list[np.ndarray]) -> "EventLog":
+    def of(cls, parts: list[np.ndarray]) -> EventLog:
         nothing = np.zeros(0, np.int64)
         entries = np.concatenate([nothing, *parts])
         entries.sort()
@@ -99,7 +99,7 @@ class EventLog(Struct):
     def examples(self, places: np.ndarray) -> np.ndarray:
         return examples_of(pick(self.entries, places))
 
-    def shortened(self, latest: int) -> "EventLog":
+    def shortened(self, latest: int) -> EventLog:
         """With only each key's latest examples. It counts right from the last cutoff on."""
         keys = keys_of(self.entries)
         old = np.zeros(len(keys), bool)
@@ -109,12 +109,12 @@ class EventLog(Struct):
         dropped = narrowed(np.diff(starts, append=len(keys)))
         return EventLog(self.entries[~old], keys[starts], dropped)
 
-    def extended(self, entries: np.ndarray) -> "EventLog":
+    def extended(self, entries: np.ndarray) -> EventLog:
         entries = distinct(entries)
         merged = np.insert(self.entries, self.entries.searchsorted(entries), entries)
         return EventLog(merged, self.shortened_keys, self.dropped)
 
-    def without(self, examples: np.ndarray) -> "EventLog":
+    def without(self, examples: np.ndarray) -> EventLog:
         kept = np.isin(examples_of(self.entries), examples, invert=True, kind="table")
         return EventLog(self.entries[kept], self.shortened_keys, self.dropped)
 
@@ -127,7 +127,7 @@ class Events(Struct):
     glued: np.ndarray  # tags that a text wrote as separate words
 
     @classmethod
-    def of(cls, batch: Batch, counts: Rows, labels: Rows, first: int) -> "Events":
+    def of(cls, batch: Batch, counts: Rows, labels: Rows, first: int) -> Events:
         """`first` is the number of the batch's first example."""
         tokens, spans, mentions = batch.tokens, batch.spans, batch.mentions
         owners, example = labels.owners() + first, tokens.document + first

@@ -37,7 +37,7 @@ class History(Struct):
     @classmethod
     def of(
         cls, labels: Rows, tags: EventLog, words: EventLog, tag_count: int, fixed: bool, dated: bool
-    ) -> "History":
+    ) -> History:
         count = len(labels)
         uses = tag_key(np.arange(tag_count), USE)
         first, lately, last = tags.place(uses, np.array([[0], [count - count // 10], [count]]))

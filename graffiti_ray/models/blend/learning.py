@@ -40,7 +40,7 @@ class LearntExamples(Struct):
         labels: Rows,
         keys: np.ndarray,
         serials: np.ndarray,
-    ) -> "LearntExamples":
+    ) -> LearntExamples:
         counts = count_terms(batch.tokens)
         vectors = frequencies.weigh(counts)
         events = Events.of(batch, counts, labels, 0)

@@ -19,7 +19,7 @@ class Likeness(Struct):
     keys: np.ndarray  # of each whole name
 
     @classmethod
-    def of(cls, tags: list[str], language: Language, frequencies: Frequencies) -> "Likeness":
+    def of(cls, tags: list[str], language: Language, frequencies: Frequencies) -> Likeness:
         texts, _ = read_documents([("", tag, None) for tag in tags], language)
         tokens = texts.tokens()
         counts = count_terms(tokens)
@@ -36,7 +36,7 @@ class Likeness(Struct):
         logarithms = np.log1p(np.column_stack(sizes)).astype(np.float32)
         return cls(terms, shares.pruned(_TAGS_PER_TERM), logarithms, name_keys(tags))
 
-    def extended(self, more: "Likeness") -> "Likeness":
+    def extended(self, more: Likeness) -> Likeness:
         """With further tags, which are numbered after these."""
         shares = Rows(more.shares.offsets, more.shares.columns + len(self.keys), more.shares.values)
         return Likeness(

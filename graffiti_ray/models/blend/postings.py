@@ -17,7 +17,7 @@ class Postings(Struct):
     by_term: Rows  # terms by documents
 
     @classmethod
-    def of(cls, vectors: Rows) -> "Postings":
+    def of(cls, vectors: Rows) -> Postings:
         """One sort does it, of numbers laid out as: term, document (24 bits), value (8 bits)."""
         packed = vectors.columns.astype(np.int64) << _DOCUMENT_BITS | vectors.owners()
         packed = packed << _VALUE_BITS | (vectors.values * STEPS + 0.5).astype(np.uint8)

@@ -32,7 +32,7 @@ class Rejections(Struct):
     @classmethod
     def of(
         cls, keys: np.ndarray, serials: np.ndarray, vectors: Rows, tags: Sequence[Sequence[str]]
-    ) -> "Rejections":
+    ) -> Rejections:
         names = name_keys([tag for some in tags for tag in some])
         offsets = offsets_of(np.array([len(some) for some in tags], np.int64))
         return cls(keys, serials, vectors, Rows(offsets, names, np.ones(len(names), bool)))
@@ -47,12 +47,12 @@ class RejectionIndex(Struct):
     names: np.ndarray
 
     @classmethod
-    def of(cls, rejections: Rejections) -> "RejectionIndex":
+    def of(cls, rejections: Rejections) -> RejectionIndex:
         owners = rejections.names.owners()
         columns = rejections.keys[owners], rejections.serials[owners], rejections.names.columns
         return cls(Postings.of(rejections.vectors), owners, *columns)
 
-    def without(self, keys: np.ndarray) -> "RejectionIndex":
+    def without(self, keys: np.ndarray) -> RejectionIndex:
         kept = ~np.isin(self.keys, keys)
         columns = self.documents, self.keys, self.serials, self.names
         return RejectionIndex(self.postings, *(column[kept] for column in columns))

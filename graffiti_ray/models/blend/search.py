@@ -39,7 +39,7 @@ class Ridges(Struct):
             compared.append((block, rows, block.postings.similarities(some)))
         return compared
 
-    def search(self, queries: QueryBatch) -> "Search":
+    def search(self, queries: QueryBatch) -> Search:
         to_recent = self.recent.postings.similarities(queries.vectors) if self.recent else None
         return Search(queries, self.compare(queries.vectors), self.recent, to_recent)
 

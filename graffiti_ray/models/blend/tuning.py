@@ -36,11 +36,11 @@ class TrainingRows(Struct):
     def features(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         return np.multiply(self.table[rows], 1 / _STEPS, dtype=np.float32)
 
-    def select(self, rows: np.ndarray) -> "TrainingRows":
+    def select(self, rows: np.ndarray) -> TrainingRows:
         return TrainingRows(*(array[rows] for array in structs.astuple(self)))
 
     @classmethod
-    def join(cls, parts: list["TrainingRows"]) -> "TrainingRows":
+    def join(cls, parts: list[TrainingRows]) -> TrainingRows:
         return cls(*map(np.concatenate, zip(*map(structs.astuple, parts), strict=True)))
 
 
@@ -52,7 +52,7 @@ class Prior(Struct):
     network: Network
 
     @classmethod
-    def shipped(cls) -> "Prior":
+    def shipped(cls) -> Prior:
         return storage.read(cls, PRIOR_FILE)
 
     def for_raw_features(self, network: Network) -> Network:

@@ -83,7 +83,7 @@ class Frequencies(Struct):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, parts: list[Rows]) -> "Frequencies":
+    def of(cls, parts: list[Rows]) -> Frequencies:
         terms, counts = np.unique(np.concatenate([p.columns for p in parts]), return_counts=True)
         return cls(sum(map(len, parts)), terms[counts > 1], narrowed(counts[counts > 1]))
 

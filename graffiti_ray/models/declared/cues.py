@@ -28,7 +28,7 @@ class Cues(Struct):
     name_sizes: np.ndarray  # each topic's words
 
     @classmethod
-    def of(cls, topics: Sequence[Topic], language: Language, sample: Tokens) -> "Cues":
+    def of(cls, topics: Sequence[Topic], language: Language, sample: Tokens) -> Cues:
         """The sample tells which words are common."""
         named = [[topic.tag, *topic.variants] for topic in topics]
         described = [describing_words(topic, language) for topic in topics]

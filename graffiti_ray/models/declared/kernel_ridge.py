@@ -10,7 +10,7 @@ class KernelRidge(Struct):
     means: np.ndarray  # of the targets
 
     @classmethod
-    def fit(cls, kernel: np.ndarray, targets: np.ndarray, penalty: float) -> "KernelRidge":
+    def fit(cls, kernel: np.ndarray, targets: np.ndarray, penalty: float) -> KernelRidge:
         """`kernel` is (members, members)."""
         means = targets.sum(axis=0) / (len(targets) + 1)
         inverse = np.linalg.inv(kernel + penalty * np.eye(len(kernel), dtype=np.float32))

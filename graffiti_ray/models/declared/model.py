@@ -58,7 +58,7 @@ class DeclaredModel(Struct):
         sample: Sequence[Query],
         vectors: np.ndarray | None = None,
         name_vectors: np.ndarray | None = None,
-    ) -> "DeclaredModel":
+    ) -> DeclaredModel:
         """The sample's tags are not read. With an encoder, each document and topic has a vector."""
         members, rows = np.unique(_text_hashes(sample), return_index=True)
         language, tokens = read_sample([sample[row] for row in rows.tolist()], topics)

@@ -21,7 +21,7 @@ class Semantic(Struct):
     trust: float
 
     @classmethod
-    def fit(cls, sample: np.ndarray, names: np.ndarray, guesses: np.ndarray) -> "Semantic":
+    def fit(cls, sample: np.ndarray, names: np.ndarray, guesses: np.ndarray) -> Semantic:
         """`guesses` is (sample, topics)."""
         encoded = sample.any(axis=1)
         near, count = cosines(sample[encoded], names), encoded.sum() + _PRESUMED_DOCUMENTS

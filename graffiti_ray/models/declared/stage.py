@@ -27,7 +27,7 @@ class Decisions(Struct, dict=True):
     verdicts: np.ndarray  # (documents, topics): 1 for accepted, -1 for rejected
 
     @classmethod
-    def of(cls, model: DeclaredModel, examples: Sequence[Example]) -> "Decisions":
+    def of(cls, model: DeclaredModel, examples: Sequence[Example]) -> Decisions:
         numbers = {fold_tag(topic.tag): number for number, topic in enumerate(model.topics)}
         verdicts = np.zeros((len(examples), len(numbers)), np.int8)
         for row, example in enumerate(examples):
@@ -40,7 +40,7 @@ class Decisions(Struct, dict=True):
         terms = model.read([Query(each.text, each.title, each.url) for each in decided]).terms
         return cls(key_hashes(each.key for each in decided), _context(model, terms), verdicts[rows])
 
-    def updated(self, later: "Decisions", changed: np.ndarray) -> "Decisions":
+    def updated(self, later: Decisions, changed: np.ndarray) -> Decisions:
         """`changed` has the key hashes of all documents whose earlier decisions are void."""
         kept = (~np.isin(self.keys, changed)).nonzero()[0]
         return Decisions(
@@ -76,7 +76,7 @@ class Declared(Struct, frozen=True):
 
     def learnt(
         self, examples: Sequence[Example], gone: Sequence[str], uses: np.ndarray
-    ) -> "Declared":
+    ) -> Declared:
         changed = key_hashes([*gone, *(example.key for example in examples)])
         decisions = self.decisions.updated(Decisions.of(self.model, examples), changed)
         return Declared(self.model, decisions, uses)

@@ -27,7 +27,7 @@ class Encoded(Struct):
     rejected: list[Sequence[str]]
 
     @classmethod
-    def of(cls, examples: Sequence[Example], encode: Encode) -> "Encoded":
+    def of(cls, examples: Sequence[Example], encode: Encode) -> Encoded:
         passages = [passage(example.title, example.text) for example in examples]
         keys, tags = key_hashes(e.key for e in examples), [example.tags for example in examples]
         dates = np.array([(example.date or "NaT")[:10] for example in examples], "datetime64[D]")
@@ -55,7 +55,7 @@ class MeaningIndex(Struct, dict=True):
     names: np.ndarray  # each tag's vector
 
     @classmethod
-    def of(cls, documents: Encoded, unused: Iterable[str], encode: Encode) -> "MeaningIndex":
+    def of(cls, documents: Encoded, unused: Iterable[str], encode: Encode) -> MeaningIndex:
         """`unused` are tags that no document need have."""
         tags, none = sorted(set(map(fold_tag, unused))), np.zeros(0, np.uint64)
         labels = Rows.of_sets([])
@@ -71,7 +71,7 @@ class MeaningIndex(Struct, dict=True):
         )
         return empty.updated(documents, none, encode)
 
-    def updated(self, documents: Encoded, gone: np.ndarray, encode: Encode) -> "MeaningIndex":
+    def updated(self, documents: Encoded, gone: np.ndarray, encode: Encode) -> MeaningIndex:
         """With these documents, in place of any with their keys, and without the `gone` keys."""
         named = {fold_tag(tag) for tags in (*documents.tags, *documents.rejected) for tag in tags}
         new_tags = sorted(named - self.numbers.keys())
@@ -108,7 +108,7 @@ class MeaningIndex(Struct, dict=True):
         return {tag: number for number, tag in enumerate(self.tags)}
 
     @cached_property
-    def tagged(self) -> "Tagged":
+    def tagged(self) -> Tagged:
         rows = ((self.labels.lengths() > 0) & self.vectors.any(axis=1)).nonzero()[0]
         labels, vectors = self.labels.select(rows), self.vectors[rows]
         order = labels.columns.argsort(kind="stable")

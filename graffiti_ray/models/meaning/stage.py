@@ -32,13 +32,13 @@ class Meaning(Struct, frozen=True):
         examples: Iterable[Example],
         vocabulary: Iterable[str] = (),
         encode: Encode | None = None,
-    ) -> "Meaning":
+    ) -> Meaning:
         encode = encode or encoder_of(files).encode
         documents = Encoded.of(most_telling(examples), encode)
         return cls(files, MeaningIndex.of(documents, vocabulary, encode))
 
     @classmethod
-    def load(cls, folder: Path) -> "Meaning | None":
+    def load(cls, folder: Path) -> Meaning | None:
         """None for a model that was trained without."""
         if not (folder / MEANING_FILE).exists():
             return None
@@ -47,7 +47,7 @@ class Meaning(Struct, frozen=True):
 
     def learnt(
         self, examples: Sequence[Example], gone: Iterable[str] = (), encode: Encode | None = None
-    ) -> "Meaning":
+    ) -> Meaning:
         encode = encode or self.encode
         documents = Encoded.of(examples, encode)
         return Meaning(self.files, self.index.updated(documents, key_hashes(gone), encode))

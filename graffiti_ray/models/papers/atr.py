@@ -53,7 +53,7 @@ class AtrSums(Struct):
     pairs: np.ndarray  # (2, co-occurrences): a Tag-In and a Tag-Out of one document
 
     @classmethod
-    def of(cls, batch: Batch, labels: Rows) -> "AtrSums":
+    def of(cls, batch: Batch, labels: Rows) -> AtrSums:
         uses = pair(labels.owners(), labels.columns)
         words = _count_words(batch)
         is_tag = np.zeros(len(words.tag), bool)
@@ -76,7 +76,7 @@ class AtrModel(Struct):
     calibration: Calibration = Calibration()
 
     @classmethod
-    def fit(cls, sums: list[AtrSums], tag_count: int, settings: ModelSettings) -> "AtrModel":
+    def fit(cls, sums: list[AtrSums], tag_count: int, settings: ModelSettings) -> AtrModel:
         totals = sum((part.attributes for part in sums), np.zeros((2, 4)))
         means = _UNTRAINED_MEANS
         if totals[:, 3].all():

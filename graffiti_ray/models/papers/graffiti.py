@@ -20,14 +20,14 @@ class GraffitiSums(Struct):
 
     documents: int
     having: np.ndarray  # for each term, the documents with it
-    together: "csr_array"  # terms by tags: the documents with both
+    together: csr_array  # terms by tags: the documents with both
 
     @classmethod
-    def of(cls, counts: "csr_array", labels: "csr_array") -> "GraffitiSums":
+    def of(cls, counts: csr_array, labels: csr_array) -> GraffitiSums:
         """From terms by documents, and documents by tags."""
         return cls(counts.shape[1], np.diff(counts.indptr), counts.sign() @ labels)
 
-    def __add__(self, other: "GraffitiSums") -> "GraffitiSums":
+    def __add__(self, other: GraffitiSums) -> GraffitiSums:
         documents = self.documents + other.documents
         return GraffitiSums(documents, self.having + other.having, self.together + other.together)
 
@@ -39,7 +39,7 @@ class GraffitiModel(Struct):
     calibration: Calibration = Calibration()
 
     @classmethod
-    def fit(cls, keys: np.ndarray, sums: GraffitiSums, settings: ModelSettings) -> "GraffitiModel":
+    def fit(cls, keys: np.ndarray, sums: GraffitiSums, settings: ModelSettings) -> GraffitiModel:
         kept = (sums.having >= settings.min_term_documents).nonzero()[0]
         having, together = sums.having[kept], sums.together[kept]
         idf = np.log(sums.documents / having).astype(np.float32)

@@ -25,8 +25,8 @@ class SimilarModel(Struct):
 
     @classmethod
     def fit(
-        cls, keys: np.ndarray, counts: "csr_array", labels: "csr_array", settings: ModelSettings
-    ) -> "SimilarModel":
+        cls, keys: np.ndarray, counts: csr_array, labels: csr_array, settings: ModelSettings
+    ) -> SimilarModel:
         """From terms by documents, and documents by tags."""
         postings, documents = compact(counts), counts.shape[1]
         having = postings.lengths()

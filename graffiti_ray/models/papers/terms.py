@@ -57,7 +57,7 @@ class TermCounts(Struct):
     documents: int
 
     @classmethod
-    def of(cls, tokens: Tokens) -> "TermCounts":
+    def of(cls, tokens: Tokens) -> TermCounts:
         keys, firsts, _ = find_terms(tokens)
         occurrences = keys << _DOCUMENT_BITS | tokens.document[firsts]
         pairs, counts = np.unique(occurrences, return_counts=True)
@@ -67,7 +67,7 @@ class TermCounts(Struct):
         postings = Rows(offsets, narrowed(pairs % CHUNK_DOCUMENTS), narrowed(counts))
         return cls(keys[starts], postings, tokens.documents)
 
-    def matrix(self, keys: np.ndarray) -> "csr_array":
+    def matrix(self, keys: np.ndarray) -> csr_array:
         """These terms by the chunk's documents."""
         from scipy.sparse import csr_array
 
@@ -88,7 +88,7 @@ def sum_frequencies(chunks: Sequence[TermCounts]) -> tuple[np.ndarray, np.ndarra
     return keys[starts], np.bincount(starts.cumsum() - 1, documents)
 
 
-def compact(matrix: "csr_array") -> Rows:
+def compact(matrix: csr_array) -> Rows:
     """Counts, in the smallest types that hold them."""
     return Rows(matrix.indptr.astype(np.int32), narrowed(matrix.indices), narrowed(matrix.data))
 

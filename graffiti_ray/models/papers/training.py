@@ -4,7 +4,7 @@ Each is fitted twice: without the newest chunk to calibrate it, and then with it
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +22,6 @@ _CALIBRATED_RANKS = 15
 _CHUNK_WORDS = 300_000
 _WORDS_FOR_THE_POOL = 1_500_000  # less is one task, which runs beside the blend's
 
-Paper = TypeVar("Paper", GraffitiModel, SimilarModel, AtrModel)
 Papers = tuple[GraffitiModel, AtrModel, SimilarModel]
 Counted = tuple[TermCounts, AtrSums]
 
@@ -88,7 +87,9 @@ def _fit(examples: Examples, settings: ModelSettings, counted: list[Counted]) ->
     tokens = examples.texts.select(chunks[-1]).tokens()
     held_out = Batch(tokens, examples.names, examples.open_vocabulary)
 
-    def calibrated(fit: Callable[[bool], Paper]) -> Paper:
+    def calibrated[Paper: (GraffitiModel, SimilarModel, AtrModel)](
+        fit: Callable[[bool], Paper],
+    ) -> Paper:
         rankings, model = fit(False).rank(held_out, _CALIBRATED_RANKS), fit(True)
         model.calibration = fit_calibration(
             [

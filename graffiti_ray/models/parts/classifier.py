@@ -36,7 +36,7 @@ class Clues(Struct):
     kinds: np.ndarray  # of each entry
 
     @classmethod
-    def of(cls, features: Features, table: np.ndarray) -> "Clues":
+    def of(cls, features: Features, table: np.ndarray) -> Clues:
         documents = features.documents
         places = features.places(table)[documents.columns]
         known = places >= 0

@@ -35,7 +35,7 @@ class SharedPiece(Struct):
     uses: Counter[str]  # the documents with each spelling of a tag
 
     @classmethod
-    def of(cls, piece: Piece, pool: Pool) -> "SharedPiece":
+    def of(cls, piece: Piece, pool: Pool) -> SharedPiece:
         uses, tagged = Counter(chain.from_iterable(piece.tags)), _has(piece.tags)
         load = float(_loads(piece)[tagged].sum())
         return cls(pool.share(piece), len(piece), int(tagged.sum()), load, uses)

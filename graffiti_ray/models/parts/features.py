@@ -28,7 +28,7 @@ class Features(Struct):
     documents: Rows  # documents by names, each at most once
 
     @classmethod
-    def of(cls, piece: Piece) -> "Features":
+    def of(cls, piece: Piece) -> Features:
         piece = piece.select(np.arange(len(piece)), WORDS_READ)
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         folded = np.array([numbers[fold_word(word)] for word in piece.words], np.int64)

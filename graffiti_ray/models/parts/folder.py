@@ -55,7 +55,7 @@ class ModelFiles:
     folder: Path | None = None  # where they were opened
 
     @classmethod
-    def find(cls, root: Path) -> "ModelFiles":
+    def find(cls, root: Path) -> ModelFiles:
         """In a store, a folder with a `.graffiti` store in it, or a model directory."""
         for link in (root / "model", root / ".graffiti" / "model", root):
             while True:
@@ -71,7 +71,7 @@ class ModelFiles:
         raise NoModelError(f"There is no model in {root}; run `graffiti train` first.")
 
     @classmethod
-    def open(cls, folder: Path) -> "ModelFiles":
+    def open(cls, folder: Path) -> ModelFiles:
         try:
             manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
         except (OSError, ValueError) as error:

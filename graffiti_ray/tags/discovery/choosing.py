@@ -112,12 +112,11 @@ def _cover(candidates: list[_Candidate], worth: np.ndarray, count: int) -> list[
         remaining = []
         for other in candidates:
             shared = held[other.documents].sum()
+            larger = max(len(other.documents), int(held.sum()))
             if other is not best and other.name.is_same(best.name):
                 best.variants += [other.name.tag, *other.variants]
                 best.documents = np.union1d(best.documents, other.documents)
-            elif not other.name.is_like(best.name) and shared < _SAME_DOCUMENTS * max(
-                len(other.documents), held.sum()
-            ):
+            elif not other.name.is_like(best.name) and shared < _SAME_DOCUMENTS * larger:
                 remaining.append(other)
         candidates = remaining
         worth[best.documents] = np.minimum(worth[best.documents], _COVERED_WORTH)

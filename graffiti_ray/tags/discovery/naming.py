@@ -27,7 +27,7 @@ class Name(Struct, frozen=True):
     initials: str  # of several words
 
     @classmethod
-    def of(cls, tag: str, language: Language) -> "Name":
+    def of(cls, tag: str, language: Language) -> Name:
         words = name_words(tag)
         forms = name_forms(words, language)
         bare = _TECHNICAL_ENDING.sub("", unqualified(forms[0]))
@@ -35,12 +35,12 @@ class Name(Struct, frozen=True):
         initials = "".join("x" if word.startswith("ex") else word[0] for word in words)
         return cls(tag, frozenset([*forms, bare]), forms[-1], stems, initials * (len(words) > 1))
 
-    def is_same(self, other: "Name") -> bool:
+    def is_same(self, other: Name) -> bool:
         """Two ways to write one thing."""
         abbreviated = self.initials == other.tag.lower() or other.initials == self.tag.lower()
         return abbreviated or not self.forms.isdisjoint(other.forms)
 
-    def is_like(self, other: "Name") -> bool:
+    def is_like(self, other: Name) -> bool:
         """Also "iron" and "cast iron", "investor" and "investment"; not "java" and "javascript"."""
         fewer, more = sorted((self.stems, other.stems), key=len)
         if self.is_same(other) or (fewer and fewer <= more):
