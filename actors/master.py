@@ -1,5 +1,8 @@
 """The actor that starts, places, watches and stops the rest, and that commands talk to."""
 
+# Ray reads each method's signature, and some of these types are not imported.
+from __future__ import annotations
+
 import threading
 import time
 from collections.abc import Callable, Iterator

@@ -1,5 +1,8 @@
 """Works for the tags that it owns, and keeps its share of the documents in its shard."""
 
+# Ray reads each method's signature, and some of these types are not imported.
+from __future__ import annotations
+
 import asyncio
 from typing import TYPE_CHECKING
 

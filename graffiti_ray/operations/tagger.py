@@ -1,5 +1,8 @@
 """The one way to suggestions, for commands, the server and Python programs."""
 
+# Notebooks read these signatures, and some of their types are not imported.
+from __future__ import annotations
+
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
