@@ -102,11 +102,10 @@ class Edit(View):
     def forget_place(self, source: str) -> None:
         self.delete(place_table(source), digest(source))
 
-    def note_source(self, origin: Origin) -> None:
+    def note_source(self, origin: Origin, *, is_post: bool) -> None:
+        """A post that is named alone is part of its folder, if that was added."""
         if origin.kind in ("file", "folder", "app"):
             sources = self.sources()
-            # A post that is named alone is part of its folder.
-            is_post = origin.name.lower().endswith((".md", ".markdown", ".mdx"))
             is_part = is_post and any(is_inside(origin.name, other.name) for other in sources)
             if origin not in sources and not is_part:
                 self.set_value("sources", [*sources, origin])

@@ -34,9 +34,9 @@ def put_documents(
     edit: Edit, intake: Intake, documents: Sequence[Document], first_position: int = 0
 ) -> list[tuple[Record, Outcome]]:
     """Give a folder's posts in as few calls as possible: they are recognised together."""
-    edit.note_source(intake.origin)
     sources = [source_of(intake.origin, document) for document in documents]
     posts = {path_of(source): n for n, source in enumerate(sources) if is_path_key(source)}
+    edit.note_source(intake.origin, is_post=intake.origin.name in posts)
     files = {path: documents[number] for path, number in posts.items()}
     positions = {path: first_position + number for path, number in posts.items()}
     stored = dict(put_posts(edit, intake, files, positions)) if posts else {}

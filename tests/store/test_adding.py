@@ -1,3 +1,5 @@
+import pytest
+
 from graffiti_ray.document import Document
 from graffiti_ray.operations.adding import FEW, add, preview
 from graffiti_ray.operations.reading import SourceOptions, open_sources
@@ -66,3 +68,14 @@ def test_an_unchanged_record_still_counts_as_read(user, tmp_path):
     mine.write_text(line(1, "One", "blue"))
     user.add(mine)
     assert user.states("https://a.test/1") == {"red": "rejected", "blue": "given"}
+
+
+@pytest.mark.parametrize("name", ["rye.md", "rye.qmd"])
+def test_a_post_that_is_added_alone_is_part_of_its_folder(user, tmp_path, name):
+    (blog := tmp_path / "blog").mkdir()
+    (blog / name).write_text("---\ntitle: Rye\n---\nA dense loaf.\n")
+    export = write_jsonl(blog / "links.jsonl", [{"url": "https://a.test"}])
+    user.add(blog)
+    user.add(blog / name, export)
+    with user.store.documents.reading() as view:
+        assert [origin.name for origin in view.sources()] == [str(blog), str(export)]
