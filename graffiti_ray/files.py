@@ -1,4 +1,4 @@
-"""Replacing a file or folder in one step, and locking one."""
+"""Finding a typed path, replacing a file or folder in one step, and locking one."""
 
 import fcntl
 import os
@@ -11,6 +11,11 @@ from typing import IO
 
 DRAFT_PREFIX = ".graffiti-"
 RETRY_EVERY_S = 0.02
+
+
+def expand_home(name: str | os.PathLike[str]) -> Path:
+    """As a shell does it: `~draft.md` stays as it is, where `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def write_atomically(

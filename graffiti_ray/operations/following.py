@@ -1,7 +1,6 @@
 """Following tags and feeds, and ending that."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -9,6 +8,7 @@ from msgspec import Struct
 from graffiti_ray.crawl import following
 from graffiti_ray.crawl.templates import feed_url
 from graffiti_ray.errors import SourceError, UsageError
+from graffiti_ray.files import expand_home
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.net.addresses import Allowance, host_of
 from graffiti_ray.settings.file import Settings
@@ -98,7 +98,7 @@ def _tag_feeds(
 
 def _plain_feeds(name: str, settings: Settings) -> list[FeedToFollow]:
     if not is_web_url(name):
-        path = Path(name).expanduser()
+        path = expand_home(name)
         if not path.is_file() and path.suffix.lower() not in (".opml", ".xml"):
             raise UsageError(
                 f"“{name}” is no URL or OPML file: give both tags and --feed TEMPLATE."

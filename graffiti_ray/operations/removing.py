@@ -1,9 +1,9 @@
 """Taking documents out of a store."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from graffiti_ray.errors import GraffitiError, UsageError
+from graffiti_ray.files import expand_home
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.operations.feedback import live_record
 from graffiti_ray.store.layout import Store
@@ -42,4 +42,4 @@ def _source_name(name: str) -> str | None:
         return name.rstrip("/")
     if not name or "\0" in name or is_web_url(name):
         return None
-    return str(Path(name).expanduser().resolve())
+    return str(expand_home(name).resolve())

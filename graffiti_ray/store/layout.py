@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from graffiti_ray.errors import StoreError
-from graffiti_ray.files import DRAFT_PREFIX, write_atomically
+from graffiti_ray.files import DRAFT_PREFIX, expand_home, write_atomically
 from graffiti_ray.settings.file import Settings, read_settings
 from graffiti_ray.store.documents import DocumentStore
 from graffiti_ray.store.upgrading import follow_store, upgrade
@@ -20,7 +20,7 @@ SETTINGS_TEMPLATE = "# Settings of this Graffiti store. docs/settings.md lists t
 def locate(path: Path | None) -> Path:
     """The folder named, else the nearest `.graffiti`, else where a new one would go."""
     if path is not None:
-        path = path.expanduser().resolve()
+        path = expand_home(path).resolve()
         return path / DEFAULT_NAME if is_store(path / DEFAULT_NAME) else path
     here = Path.cwd()
     nearest = (folder / DEFAULT_NAME for folder in (here, *here.parents))
@@ -56,13 +56,13 @@ def _write_format(path: Path) -> None:
 
 class Store:
     def __init__(self, path: Path) -> None:
-        if not is_store(path):
+        try:
+            version = int(json.loads((path / FORMAT_FILE).read_bytes())["format"])
+        except FileNotFoundError, NotADirectoryError:
             raise StoreError(
                 f"There is no store at {path}: create one with `graffiti add SOURCE`,"
                 " or name yours with --store."
-            )
-        try:
-            version = int(json.loads((path / FORMAT_FILE).read_bytes())["format"])
+            ) from None
         except (ValueError, KeyError, TypeError) as error:
             raise StoreError(f"{path / FORMAT_FILE} is damaged: restore a backup.") from error
         if version > STORE_FORMAT:

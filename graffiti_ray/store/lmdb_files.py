@@ -41,7 +41,7 @@ def create(path: Path) -> None:
             raise read_only(path) from error
         if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
             raise
-        if not (path / DATA_FILE).exists():  # else another process was first
+        if path / DATA_FILE not in path.iterdir():  # else another process was first
             raise damaged(path) from error
 
 
