@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 
 from graffiti_ray.document import Document, Problem
+from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.cleaning import distinct_tags, one_line, tidy
 from graffiti_ray.sources.records import NOT_A_PAGE_CAUSE
 
+MAX_FOLDER_DEPTH = 100
 SHAARLI_NOTE = re.compile(r"\?[\w@-]{6}$|/shaare/[\w@-]+$")
 BARE_HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?#]\S*)?", re.I)
 LINKDING_ARCHIVED = "linkding:bookmarks.archived"  # the tag by which its files say so
@@ -42,6 +44,11 @@ def bookmark(
     document.description = document.description.strip() or document.extras.get("notes", "")
     document.states = dict.fromkeys(distinct_tags(written), "written")
     return tidy(document, where, settings)
+
+
+def check_folder_depth(depth: int, name: str) -> None:
+    if depth > MAX_FOLDER_DEPTH:
+        raise SourceError(f"{name} has folders nested over {MAX_FOLDER_DEPTH} deep.")
 
 
 def web_address(typed: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from graffiti_ray.document import Document, Problem
-from graffiti_ray.sources.bookmarks import bookmark
+from graffiti_ray.sources.bookmarks import bookmark, check_folder_depth
 from graffiti_ray.sources.dates import date_or_none
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.records import BadRecordError, Item, objects_of, text_of
@@ -20,7 +20,7 @@ def is_bookmarks_file(parsed: Node) -> bool:
 
 
 def bookmarks(parsed: Node, file: SourceFile) -> Iterator[Item]:
-    for number, (node, folder) in enumerate(_links(parsed["roots"]), 1):
+    for number, (node, folder) in enumerate(_links(parsed["roots"], file.name), 1):
         where = f"{file.name}, entry {number}"
         try:
             document = Document(text_of(node, "url"), text_of(node, "name"), date=_date(node))
@@ -29,7 +29,7 @@ def bookmarks(parsed: Node, file: SourceFile) -> Iterator[Item]:
             yield Problem(where, str(error))
 
 
-def _links(roots: Node) -> Iterator[tuple[Node, list[str]]]:
+def _links(roots: Node, file_name: str) -> Iterator[tuple[Node, list[str]]]:
     waiting = [
         (root, [ROOT_NAMES.get(key, "Other bookmarks")])
         for key, root in reversed(roots.items())
@@ -37,6 +37,7 @@ def _links(roots: Node) -> Iterator[tuple[Node, list[str]]]:
     ]
     while waiting:
         node, folder = waiting.pop()
+        check_folder_depth(len(folder), file_name)
         if "url" in node:
             yield node, folder
         for child in reversed(objects_of(node.get("children"))):

@@ -51,7 +51,8 @@ class SourceFile:
 
     @property
     def suffix(self) -> str:
-        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+        """A name that ends in a full stop, as a sentence does, has none."""
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix.removesuffix(".")
 
     @property
     def document_path(self) -> str | None:

@@ -9,9 +9,8 @@ from msgspec import Struct
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
-from graffiti_ray.sources.bookmarks import bookmark
+from graffiti_ray.sources.bookmarks import bookmark, check_folder_depth
 from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.netscape import MAX_FOLDER_DEPTH
 from graffiti_ray.sources.records import BadRecordError, Item, date_of, tags_of, text_of
 
 Node = dict[str, Any]
@@ -102,8 +101,7 @@ def walk(root: Node, name: str) -> Iterator[Place]:
     while waiting:
         place, depth = waiting.pop()
         node = place.node
-        if depth > MAX_FOLDER_DEPTH:
-            raise SourceError(f"{name} has folders nested over {MAX_FOLDER_DEPTH} deep.")
+        check_folder_depth(depth, name)
         if root_name := ROOT_NAMES.get(str(node.get("root"))):
             place.path += (root_name,)
         elif node.get("title") and not node.get("root") and not node.get("uri"):

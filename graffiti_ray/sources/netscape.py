@@ -13,14 +13,13 @@ from msgspec import Struct
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import SourceError
 from graffiti_ray.settings.sources import SourceSettings
-from graffiti_ray.sources.bookmarks import bookmark, split_notes
+from graffiti_ray.sources.bookmarks import bookmark, check_folder_depth, split_notes
 from graffiti_ray.sources.cleaning import one_line, unescape_entities
 from graffiti_ray.sources.files import SourceFile, cut_short
 from graffiti_ray.sources.records import Item, date_of, is_private, is_true
 from graffiti_ray.sources.tag_cells import separator_hint, spaces_part_tags
 from graffiti_ray.text.html_limits import refuse_crowded_tag
 
-MAX_FOLDER_DEPTH = 100
 MARKUP = re.compile(
     r"<(/?(?:a|h[13]|d[ltd]|li|ul|hr|body|html))(?=[\s>/])"
     r"""((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>=]++|=)*+)>?""",
@@ -138,8 +137,7 @@ def anchors(text: str, name: str) -> list[Anchor]:
             found.append(current := Anchor(match.span(2), line, attributes, folders[-1], heading))
         elif element == "dl":
             folders.append([*folders[-1], next_folder] if next_folder else folders[-1])
-            if len(folders[-1]) > MAX_FOLDER_DEPTH:
-                raise SourceError(f"{name} has folders nested over {MAX_FOLDER_DEPTH} deep.")
+            check_folder_depth(len(folders[-1]), name)
             next_folder = ""
         elif element == "/dl" and len(folders) > 1:
             folders.pop()

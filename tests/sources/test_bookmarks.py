@@ -3,6 +3,7 @@ import json
 import pytest
 
 from graffiti_ray.document import Document
+from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.dates import normal_date
 from tests.support.sources import documents, hints, items, saved, zipped
 
@@ -109,6 +110,12 @@ def test_chromes_own_file(tmp_path):
         (URL, "Rye", ["Food"], WHEN),
         (URL, "Rye", [], None),
     ]
+
+
+def test_chromes_folders_have_the_same_limit_as_the_others(tmp_path):
+    tree = '{"name": "a", "children": [' * 5000 + json.dumps({"url": URL}) + "]}" * 5000
+    with pytest.raises(SourceError, match="folders nested over 100 deep"):
+        items(saved(tmp_path / "Bookmarks", f'{{"roots": {{"bookmark_bar": {tree}}}}}'))
 
 
 @pytest.mark.parametrize("packed", [True, False])

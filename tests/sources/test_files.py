@@ -198,3 +198,8 @@ def test_any_file_gives_storable_items_or_a_clear_error(tmp_path, pieces, format
         assert str(tmp_path) in str(error)
     else:
         assert len(msgpack.decode(msgpack.encode(found))) == len(found)
+
+
+def test_a_name_that_ends_in_a_full_stop_has_no_suffix(tmp_path):
+    (note,) = documents(saved(tmp_path / "Rye, oats etc.", "A slow loaf."))
+    assert note.page == "A slow loaf."
