@@ -190,6 +190,8 @@ def _read_file(file: SourceFile) -> Iterator[Item]:
             yield from read_by_format(file)
     except HtmlTooComplexError as error:
         raise SourceError(f"{file.name} {error}.") from error
+    except RecursionError as error:  # json parses deeper objects than `str` can print
+        raise SourceError(f"{file.name} is nested too deep.") from error
     except (EOFError, zlib.error, BadZipFile, BadGzipFile, UnicodeError) as error:
         raise SourceError(f"{file.name} is damaged or cut short; get it again.") from error
     except OSError as error:

@@ -239,3 +239,11 @@ def test_a_last_tag_that_starts_another_is_whole_if_the_row_is_about_it(tmp_path
 def test_a_pasted_line_with_several_stray_bytes_is_refused(tmp_path):
     content = "title,tags\nRye,bäckerei\n".encode() + "“Oats” – it’s,x\n".encode("cp1252")
     assert "a.csv:3 is not valid UTF-8" in read_until_fault(saved(tmp_path / "a.csv", content))[1]
+
+
+def test_json_that_can_be_parsed_but_not_printed(tmp_path):
+    """Where this depth lies between the two limits depends on the size of the stack."""
+    deep = '{"a":' * 48_000 + "1" + "}" * 48_000
+    path = saved(tmp_path / "a.json", f'{{"title": "Rye", "version": {deep}}}')
+    found, fault = read_until_fault(path)
+    assert "a.json is nested too deep" in fault if fault else found[0].title == "Rye"
