@@ -54,4 +54,6 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
 
 
 def _nearest(entries: Mapping[str, object], path: str) -> str:
-    return max((entry for entry in entries if is_inside(path, entry)), key=len, default="")
+    """Looked up level by level, since each post that was named alone may have an entry."""
+    upwards = (path, *map(str, PurePath(path).parents)) if entries else ()
+    return next((place for place in upwards if place in entries), "")

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, Literal
 
 import yaml
@@ -52,7 +53,9 @@ class FrontMatter(Struct):
         return isinstance(parent, dict) and key[-1] in parent
 
 
+@lru_cache(maxsize=4)
 def parse_front_matter(text: str) -> FrontMatter:
+    """The result is shared, so leave it as it is: editing a post asks for it some twenty times."""
     opening = OPENING.match(text)
     if not opening:
         return _json_front_matter(text)
