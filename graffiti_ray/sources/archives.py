@@ -12,7 +12,11 @@ from typing import IO, Any
 
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
-from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile, UnknownFormatError
+from graffiti_ray.sources.files import (
+    ARCHIVE_MAGIC,
+    SourceFile,
+    UnknownFormatError,
+)
 from graffiti_ray.sources.formats import KNOWN_SUFFIXES
 from graffiti_ray.sources.records import Item
 
@@ -83,7 +87,7 @@ def unzipped(archive: SourceFile) -> Iterator[tuple[Path, list[str]]]:
             for member in members:
                 _check_member(archive, member)
                 with packed.open(member) as content:
-                    is_archive = content.read(4).startswith((GZIP_MAGIC, *ZIP_MAGIC))
+                    is_archive = content.read(4).startswith(ARCHIVE_MAGIC)
                 if is_archive:
                     inner_archives.append(member.filename)
                 else:

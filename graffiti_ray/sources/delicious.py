@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.json_files import pinboard_post
+from graffiti_ray.sources.pinboard import pinboard_post
 from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.xml_events import elements
 

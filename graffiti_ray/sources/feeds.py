@@ -14,7 +14,7 @@ from graffiti_ray.errors import SourceError
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.cleaning import tidy
 from graffiti_ray.sources.feed_entries import json_entry, related_link, web_link, xml_entry
-from graffiti_ray.sources.files import SourceFile, cut_short
+from graffiti_ray.sources.files import SourceFile, cut_short, declares_entities
 from graffiti_ray.sources.records import RECORD_ERRORS, Item
 from graffiti_ray.text.extract import decode
 from graffiti_ray.text.html_limits import HtmlTooComplexError, refuse_crowded_tag
@@ -72,7 +72,7 @@ def _xml_feed(
         body = decode(body.lstrip(b" \t\r\n"), content_type).encode(errors="replace")
         body = convert_to_utf8({"content-type": "text/xml; charset=utf-8"}, body, {})
         if b"<!ENTITY" in ENTRY_START.split(body, maxsplit=1)[0]:
-            raise SourceError(f"{name} declares XML entities, which can exhaust memory.")
+            raise declares_entities(name)
         _check_markup(body, name)
         cut_at = None if FEED_END.search(body) else _end_of_whole_entries(body)
         body = body[:cut_at].replace(b"<!ENTITY", b"<! ENTITY")

@@ -1,6 +1,7 @@
 """A file as readers see it: unpacked, within limits, and readable more than once."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +20,9 @@ MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd
 UTF8_SUFFIXES = (*MARKDOWN_SUFFIXES, ".json", ".jsonl", ".ndjson", ".ttl")
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+ARCHIVE_MAGIC = (GZIP_MAGIC, *ZIP_MAGIC)
+FILE_MARKS = "\ufeff\x1a"  # the byte order mark, and DOS's end of file
+XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
 
 class UnknownFormatError(SourceError):
@@ -27,6 +31,10 @@ class UnknownFormatError(SourceError):
 
 def cut_short(where: str) -> SourceError:
     return SourceError(f"{where} is cut short; get the whole file and run this again.")
+
+
+def declares_entities(name: str) -> SourceError:
+    return SourceError(f"{name} declares XML entities, which can exhaust memory.")
 
 
 @dataclass

@@ -43,7 +43,7 @@ def hinting(items: Iterable[Item], hints: list[str]) -> Iterator[Item]:
             has_tags = has_tags or bool(item.tags)
             if not has_tags:
                 has_folders = has_folders or bool(_chosen_folders(item))
-                categories = _names(item, "categories")
+                categories = names_in(item, "categories")
                 has_categories = has_categories or bool(set(categories) - {"Uncategorized"})
         yield item
     if has_folders and not has_tags:
@@ -52,11 +52,11 @@ def hinting(items: Iterable[Item], hints: list[str]) -> Iterator[Item]:
         hints.append("There are categories but no tags: --tag-field categories learns those.")
 
 
-def _names(document: Document, extra: str) -> list[str]:
+def names_in(document: Document, extra: str) -> list[str]:
     names = document.extras.get(extra)
     return [str(name) for name in names] if isinstance(names, list) else []
 
 
 def _chosen_folders(document: Document) -> list[str]:
-    folders = _names(document, "folder") + _names(document, "lists")
+    folders = names_in(document, "folder") + names_in(document, "lists")
     return [name for name in folders if fold_tag(name) not in BUILT_IN_FOLDERS]

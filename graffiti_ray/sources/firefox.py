@@ -10,8 +10,8 @@ from msgspec import Struct
 from graffiti_ray.document import Document, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.bookmarks import bookmark, check_folder_depth
-from graffiti_ray.sources.files import SourceFile
-from graffiti_ray.sources.records import BadRecordError, Item, date_of, tags_of, text_of
+from graffiti_ray.sources.files import FILE_MARKS, SourceFile
+from graffiti_ray.sources.records import BadRecordError, Item, date_of, objects_of, tags_of, text_of
 
 Node = dict[str, Any]
 LZ4_MAGIC = b"mozLz40\0"  # of the .jsonlz4 backups that Firefox makes by itself
@@ -43,7 +43,7 @@ def load_backup(file: SourceFile) -> Node:
     """The whole tree, from JSON or from its compressed form."""
     try:
         text = _unpacked(file) if file.head.startswith(LZ4_MAGIC) else file.read_text()
-        root = json.loads(text.strip("\ufeff\x1a"), strict=False)
+        root = json.loads(text.strip(FILE_MARKS), strict=False)
     except (ValueError, RecursionError) as error:
         raise SourceError(f"{file.name} is damaged or cut short; back up again.") from error
     if not isinstance(root, dict) or "x-moz-place" not in str(root.get("type")):
@@ -109,17 +109,12 @@ def walk(root: Node, name: str) -> Iterator[Place]:
             place.path += (str(node["title"]),)
         place.is_tag = place.is_tag or node.get("root") == "tagsFolder"
         yield place
-        for index, child in reversed(list(enumerate(_children(node, "children")))):
+        for index, child in reversed(list(enumerate(objects_of(node.get("children"))))):
             waiting.append((Place(child, index, place.folder, place.path, place.is_tag), depth + 1))
 
 
-def _children(node: Node, key: str) -> list[Node]:
-    children = node.get(key)
-    return [c for c in children if isinstance(c, dict)] if isinstance(children, list) else []
-
-
 def _description(node: Node) -> str:
-    for annotation in _children(node, "annos"):
+    for annotation in objects_of(node.get("annos")):
         if annotation.get("name") == "bookmarkProperties/description":
             return text_of(annotation, "value")
     return ""

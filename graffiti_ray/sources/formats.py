@@ -6,7 +6,12 @@ from importlib import import_module
 from itertools import islice
 
 from graffiti_ray.sources.annif import CONCEPT_LINE, is_annif
-from graffiti_ray.sources.files import MARKDOWN_SUFFIXES, SourceFile, UnknownFormatError
+from graffiti_ray.sources.files import (
+    MARKDOWN_SUFFIXES,
+    XML_COMMENT,
+    SourceFile,
+    UnknownFormatError,
+)
 from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.table_layout import find_layout
 
@@ -38,7 +43,6 @@ KNOWN_SUFFIXES = (
 PROSE_SUFFIX = re.compile(r"|\.(?:te?xt|rst|org|adoc|asciidoc|tex|textile|wiki|gmi|.*[\d\s].*)")
 
 ROOT_ELEMENT = re.compile(r"<(?:\w+:)?([A-Za-z][\w-]*)")
-COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 BOOKMARK_FILE = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<title>Pocket Export", re.I)
 BOOKMARK = re.compile(r"<(?:dt|li)>\s*<a\s[^<>]*\b(?:add_date|time_added|tags)=", re.I)
 BOOKMARK_LIST = re.compile(r"<dl>\s*<p>\s*<dt>\s*<(?:a|h3)[\s>]", re.I)
@@ -126,7 +130,7 @@ def _has_a_record_a_line(file: SourceFile) -> bool:
 
 
 def _markup_format(opening: str, suffix: str) -> str | None:
-    element = ROOT_ELEMENT.search(COMMENT.sub("", opening))
+    element = ROOT_ELEMENT.search(XML_COMMENT.sub("", opening))
     root = element[1].lower() if element else ""
     if root == "rss" and re.search(r"xmlns:wp=.https?://wordpress\.org/export/", opening):
         return "wxr"

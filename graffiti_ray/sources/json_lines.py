@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from graffiti_ray.document import Problem
 from graffiti_ray.sources.cleaning import SURROGATE, too_large
-from graffiti_ray.sources.files import SourceFile, cut_short
+from graffiti_ray.sources.files import FILE_MARKS, SourceFile, cut_short
 from graffiti_ray.sources.json_files import DECODER, read_record
 from graffiti_ray.sources.records import Item
 
@@ -20,7 +20,7 @@ def read(file: SourceFile) -> Iterator[Item]:
         elif not line.isascii() and SURROGATE.search(line):
             yield Problem(where, "is not valid UTF-8; save the file in that encoding")
         # Joining files leaves their byte order marks at the start of lines.
-        elif line := line.strip().strip("\ufeff\x1a"):
+        elif line := line.strip().strip(FILE_MARKS):
             try:
                 record = DECODER.decode(line.removesuffix(","))
             except json.JSONDecodeError as error:
@@ -32,7 +32,7 @@ def read(file: SourceFile) -> Iterator[Item]:
 
 
 def _is_unfinished(line: str) -> bool:
-    record = line.strip().strip("\ufeff\x1a")
+    record = line.strip().strip(FILE_MARKS)
     try:
         DECODER.raw_decode(record)
     except ValueError, RecursionError:

@@ -45,6 +45,7 @@ def is_attachment(path: Path) -> bool:
 
 @lru_cache(maxsize=4)
 def _is_export(folder: Path, changed_at: int) -> bool:
+    """`changed_at` only keeps the cache true."""
     return any(folder.glob("metadata_*_to_*.json"))
 
 

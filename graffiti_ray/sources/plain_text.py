@@ -7,14 +7,14 @@ from graffiti_ray.document import Document, Problem
 from graffiti_ray.sources.annif import subjects_beside
 from graffiti_ray.sources.bookmarks import web_address
 from graffiti_ray.sources.cleaning import tidy
-from graffiti_ray.sources.files import SourceFile
+from graffiti_ray.sources.files import FILE_MARKS, SourceFile
 from graffiti_ray.sources.records import Item
 
 LINK_LINE = re.compile(r"((?:https?://[^\s,]|www\.)\S*)(?:\s+\|\s+(.*))?", re.I)  # OneTab's way
 
 
 def read(file: SourceFile) -> Iterator[Item]:
-    text = file.read_text("max_document_bytes").rstrip().strip("\ufeff\x1a")
+    text = file.read_text("max_document_bytes").rstrip().strip(FILE_MARKS)
     lines = enumerate(map(str.strip, text.splitlines()), 1)
     links = {n: LINK_LINE.fullmatch(line) for n, line in lines if line and not line.startswith("#")}
     if links and all(links.values()):

@@ -8,7 +8,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.concepts import concept, in_language_order
-from graffiti_ray.sources.files import SourceFile, UnknownFormatError, cut_short
+from graffiti_ray.sources.files import SourceFile, UnknownFormatError, cut_short, declares_entities
 from graffiti_ray.sources.records import Item
 from graffiti_ray.sources.xml_events import DECLARATION
 
@@ -66,7 +66,7 @@ def _triples(file: SourceFile) -> Iterator[Quad]:
     text = file.read_text()
     is_xml = bool(re.match(r"\s*<(?:[?!]|[\w:]+\s+(?!<))", text))
     if is_xml and RISKY_ENTITY.search(text):
-        raise SourceError(f"{file.name} declares XML entities, which can exhaust memory.")
+        raise declares_entities(file.name)
     if is_xml and not re.search(r"</(?:\w+:)?RDF\s*>", text):
         raise cut_short(file.name)
     syntax = RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE

@@ -23,7 +23,7 @@ COLUMNS = {
     "date": (*records.DATE_KEYS, "datum"),
     "folder": ("folder", "collection"),
     "private": ("private", "is_private"),
-    "shared": ("shared", "public", "is_public"),
+    "shared": records.SHARED_KEYS,
     "unread": ("unread", "toread"),
     "archived": ("archived", "is_archived"),
     "starred": ("starred", "favorite", "important"),

@@ -1,4 +1,4 @@
-"""How one piece of text lists several tags."""
+"""How one piece of text lists several tags, and how a tag is spelled to fit in such a list."""
 
 import ast
 import csv
@@ -6,7 +6,9 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+
+from graffiti_ray.sources.cleaning import distinct_tags, one_line
 
 TAG_SEPARATORS = ",|;，、"
 # As Python, numpy, R and PostgreSQL print a list, a tuple or a set.
@@ -104,3 +106,17 @@ def _python_value(text: str) -> object:
             return ast.literal_eval(text)
     except ValueError, TypeError, SyntaxError, MemoryError, RecursionError:
         return None
+
+
+def without_commas(tag: str) -> str:
+    return one_line(tag.replace(",", " "))
+
+
+def one_word(tag: str) -> str:
+    return without_commas(tag).replace(" ", "-")
+
+
+def comma_list(tags: Iterable[str]) -> str:
+    """A lone tag with a space ends in a comma, or readers would take it for several."""
+    value = ",".join(distinct_tags(map(without_commas, tags)))
+    return f"{value}," if " " in value and "," not in value else value

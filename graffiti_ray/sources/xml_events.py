@@ -7,7 +7,7 @@ from typing import IO
 from lxml import etree
 
 from graffiti_ray.errors import SourceError
-from graffiti_ray.sources.files import cut_short
+from graffiti_ray.sources.files import cut_short, declares_entities
 
 MAX_DEPTH = 200
 CHUNK = 1 << 16
@@ -16,8 +16,8 @@ DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def elements(text: IO[str], name: str, *local_names: str) -> Iterator[etree._Element]:
-    """Each finished element of these names. It is emptied when the next is asked for."""
+def elements(text: IO[str], name: str, local_name: str) -> Iterator[etree._Element]:
+    """Each finished element with this name. It is emptied when the next is asked for."""
     parser = etree.XMLPullParser(
         ("start", "end"), resolve_entities=False, no_network=True, remove_comments=True
     )
@@ -31,8 +31,8 @@ def elements(text: IO[str], name: str, *local_names: str) -> Iterator[etree._Ele
         except etree.XMLSyntaxError as error:
             fault = error
         for event, element in parser.read_events():
-            if depth == 0 and _declares_entities(element):
-                raise SourceError(f"{name} declares XML entities, which can exhaust memory.")
+            if depth == 0 and _has_entities(element):
+                raise declares_entities(name)
             depth += 1 if event == "start" else -1
             if depth > MAX_DEPTH:
                 raise SourceError(f"{name} is nested over {MAX_DEPTH} levels deep.")
@@ -40,7 +40,7 @@ def elements(text: IO[str], name: str, *local_names: str) -> Iterator[etree._Ele
             if (
                 event == "end"
                 and (chunk or not fault)
-                and element.tag.rpartition("}")[2] in local_names
+                and element.tag.rpartition("}")[2] == local_name
             ):
                 yield element
                 element.clear()
@@ -53,6 +53,6 @@ def elements(text: IO[str], name: str, *local_names: str) -> Iterator[etree._Ele
         chunk = text.read(CHUNK)
 
 
-def _declares_entities(root: etree._Element) -> bool:
+def _has_entities(root: etree._Element) -> bool:
     declarations = root.getroottree().docinfo.internalDTD
     return declarations is not None and bool(declarations.entities())

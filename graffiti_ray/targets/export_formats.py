@@ -14,7 +14,9 @@ from graffiti_ray.models.suggestion import Suggestion
 from graffiti_ray.sources.bookmarks import LINKDING_ARCHIVED
 from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.sources.dates import epoch_seconds
+from graffiti_ray.sources.filing import names_in
 from graffiti_ray.sources.table_layout import FORMULA
+from graffiti_ray.sources.tag_cells import comma_list, one_word, without_commas
 
 CSV_HEADER = (
     *("url", "title", "tags", "date", "description", "text", "notes", "folder", "private"),
@@ -55,22 +57,7 @@ class Entry(Struct):
         return f"{description}[linkding-notes]{notes}[/linkding-notes]"
 
     def names(self, extra: str) -> list[str]:
-        names = self.document.extras.get(extra)
-        return [str(name) for name in names] if isinstance(names, list) else []
-
-
-def without_commas(tag: str) -> str:
-    return " ".join(tag.replace(",", " ").split())
-
-
-def one_word(tag: str) -> str:
-    return without_commas(tag).replace(" ", "-")
-
-
-def comma_list(tags: Iterable[str]) -> str:
-    """A lone tag with a space ends in a comma, or readers would take it for several."""
-    value = ",".join(distinct_tags(map(without_commas, tags)))
-    return f"{value}," if " " in value and "," not in value else value
+        return names_in(self.document, extra)
 
 
 def json_lines(entries: Iterable[Entry]) -> Iterator[bytes]:

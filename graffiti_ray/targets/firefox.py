@@ -9,9 +9,9 @@ from graffiti_ray.document import fold_tag
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.firefox import Node, Place, load_backup, walk
 from graffiti_ray.sources.records import tags_of
+from graffiti_ray.sources.tag_cells import without_commas
 from graffiti_ray.targets.bookmark_files import Appearance, Role, bookmark_key, inserted
 from graffiti_ray.targets.changes import Change, Folder, folded
-from graffiti_ray.targets.export_formats import without_commas
 
 MAX_TAG_LENGTH = 100  # Firefox drops a longer one when it restores
 

@@ -46,9 +46,9 @@ def runs(view: View) -> list[Run]:
     return [run for _, run in RUNS.items(view)]
 
 
-def changes_of(view: View, run: Run, document: int | None = None) -> list[Change]:
-    prefix = pack_id(run.number) + (b"" if document is None else pack_id(document))
-    changes = [change for _, change in CHANGES.items(view, prefix) if change.part == run.part]
+def changes_of(view: View, run: Run) -> list[Change]:
+    of_all_parts = CHANGES.items(view, pack_id(run.number))
+    changes = [change for _, change in of_all_parts if change.part == run.part]
     for change in changes:
         if not change.source:  # it is from store format 1
             change.source, change.name = _source_of(run, change.place), redacted(change.name)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import is_inside, is_web_url
-from graffiti_ray.sources.files import GZIP_MAGIC, ZIP_MAGIC, SourceFile
+from graffiti_ray.sources.files import ARCHIVE_MAGIC, SourceFile
 from graffiti_ray.sources.firefox import is_backup
 from graffiti_ray.sources.formats import recognise
 from graffiti_ray.sources.options import ReadOptions
@@ -31,7 +31,7 @@ def target_kind(spec: str, options: ReadOptions) -> Kind:
     if path.is_dir() or is_post(spec):
         return "markdown"
     file = SourceFile.at(path, options)
-    if not file.head.startswith((GZIP_MAGIC, *ZIP_MAGIC)):
+    if not file.head.startswith(ARCHIVE_MAGIC):
         if is_backup(file):
             return "firefox"
         if recognise(file) == "netscape":

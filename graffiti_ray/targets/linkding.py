@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from graffiti_ray.identity import digest, url_key
 from graffiti_ray.sources.linkding import Linkding, RefusedError
+from graffiti_ray.sources.tag_cells import one_word
 from graffiti_ray.targets.changes import Change, UnchangedError
-from graffiti_ray.targets.export_formats import one_word
 
 MAX_TAG_LENGTH = 64
 

@@ -8,9 +8,10 @@ from graffiti_ray.errors import SourceError
 from graffiti_ray.sources.cleaning import SURROGATE
 from graffiti_ray.sources.files import SourceFile
 from graffiti_ray.sources.netscape import ATTRIBUTE, Anchor, anchors, tag_separator
+from graffiti_ray.sources.tag_cells import comma_list, one_word, without_commas
 from graffiti_ray.targets.bookmark_files import Appearance, Role, bookmark_key, inserted
 from graffiti_ray.targets.changes import Change, Folder
-from graffiti_ray.targets.export_formats import attribute, comma_list, one_word, without_commas
+from graffiti_ray.targets.export_formats import attribute
 from graffiti_ray.targets.html_outline import Outline
 
 Splice = tuple[int, int, str]  # the start and end of a stretch of text, and what replaces it

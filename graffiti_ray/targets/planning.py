@@ -1,6 +1,7 @@
 """Which tags to write to which documents, and which to take out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import batched
 
 from msgspec import Struct
 
@@ -113,12 +114,8 @@ class Planner:
 
     def changes(self, suggest: Suggest, progress: Progress) -> list[Change]:
         asking = [(c, c.query) for c in self._candidates if c.query is not None]
-        for start in range(0, len(asking), BATCH):
-            progress("Choosing tags", start / len(asking))
-            batch = asking[start : start + BATCH]
-            answers = suggest([query for _, query in batch])
-            for (candidate, _), suggestions in zip(batch, answers, strict=True):
-                self._choose(candidate, suggestions)
+        for candidate, suggestions in answered(asking, suggest, progress, "Choosing tags"):
+            self._choose(candidate, suggestions)
         return [c.change for c in self._candidates if not c.change.is_empty]
 
     def _choose(self, candidate: Candidate, suggestions: list[Suggestion]) -> None:
@@ -131,3 +128,12 @@ class Planner:
             elif suggestion.score >= NEAR_MISS and len(self.near_misses) < 3:
                 self.near_misses.append(suggestion)
         self.unsure += candidate.untagged and not change.added
+
+
+def answered[Asker](
+    asking: Sequence[tuple[Asker, Query]], suggest: Suggest, progress: Progress, step: str
+) -> Iterator[tuple[Asker, list[Suggestion]]]:
+    for number, batch in enumerate(batched(asking, BATCH, strict=False)):
+        progress(step, number * BATCH / len(asking))
+        askers, queries = zip(*batch, strict=True)
+        yield from zip(askers, suggest(list(queries)), strict=True)

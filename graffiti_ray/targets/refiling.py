@@ -17,7 +17,7 @@ from graffiti_ray.store.records import Record
 from graffiti_ray.targets import journal
 from graffiti_ray.targets.changes import Change, Folder, Move, Placed, folded
 from graffiti_ray.targets.copies import BookmarkCopy
-from graffiti_ray.targets.planning import BATCH, Policy, Suggest
+from graffiti_ray.targets.planning import Policy, Suggest, answered
 
 Fit = Callable[[list[Example]], Suggest]
 FRONT_PAGE = re.compile(r"https://[^/]+/")
@@ -109,13 +109,9 @@ class Refiler:
         if self._loose and self._examples:
             progress("Learning your folders", None)
             suggest = fit(self._examples)
-            for start in range(0, len(self._loose), BATCH):
-                progress("Choosing folders", start / len(self._loose))
-                batch = self._loose[start : start + BATCH]
-                answers = suggest([query for _, query in batch])
-                for (change, _), answer in zip(batch, answers, strict=True):
-                    if answer and (score := _alone(answer)) >= line:
-                        changes.append(self._moved(change, answer[0].tag, score))
+            for change, answer in answered(self._loose, suggest, progress, "Choosing folders"):
+                if answer and (score := _alone(answer)) >= line:
+                    changes.append(self._moved(change, answer[0].tag, score))
         self.unsure = len(self._loose) + len(self._accepted) - len(changes)
         return changes
 

@@ -20,7 +20,7 @@ from graffiti_ray.store.labels import Label, bookmark_source
 from graffiti_ray.store.records import Record
 from graffiti_ray.targets.bookmark_files import bookmark_key
 from graffiti_ray.targets.changes import Placed, Target
-from graffiti_ray.targets.copies import BookmarkCopy, choose_copy, file_digest
+from graffiti_ray.targets.copies import choose_copy, file_digest
 from graffiti_ray.targets.earlier_copies import follow_up
 from graffiti_ray.targets.journal import COPIED, Kind, Run
 from graffiti_ray.targets.linkding import LinkdingBookmarks, bookmark_place
@@ -60,15 +60,10 @@ class Snapshot:
         elif kind == "markdown":
             self.target = MarkdownFiles(origin, options)
         else:
-            self.target = self._copy(earlier, output)
+            self.run.original_digest = file_digest(Path(origin.name))
+            self.target = copy = choose_copy(self.run, earlier, output, options)
+            self._specs = [str(copy.original)]
         self.run.destination = self.target.destination
-
-    def _copy(self, earlier: Sequence[Run], output: Path | None) -> BookmarkCopy:
-        run = self.run
-        run.original_digest = file_digest(Path(run.target))
-        copy = choose_copy(run, earlier, output, self._options)
-        self._specs = [str(copy.original)]
-        return copy
 
     def read(self, version: int, progress: Progress) -> None:
         """`version` is from before the reading, so that whatever is stored later overrules it."""

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from graffiti_ray.identity import path_of
+from graffiti_ray.sources.linkding import Linkding
 from graffiti_ray.store.documents import View
 from graffiti_ray.targets import journal
 from graffiti_ray.targets.changes import Change
@@ -25,8 +26,6 @@ def backwards(view: View, run: Run) -> list[Change]:
 
 def wrote_to(run: Run, spec: str) -> bool:
     if spec.startswith("linkding:"):
-        from graffiti_ray.sources.linkding import Linkding
-
         return run.target == Linkding(spec).origin.name
     name = str(Path(spec).resolve())
     return overlap(run.target, name) or run.destination.name == name

@@ -111,18 +111,20 @@ class Writer:
 
     def _batches(self, changes: Sequence[Change], progress: Progress) -> Iterator[list[Change]]:
         """Of the changes that are still due."""
-        run = self._run
-        files = {"markdown": [c.place for c in changes], "linkding": []}.get(
-            run.kind, [run.destination.name]
-        )
-        for folder in {Path(file).parent for file in files}:
+        for folder in self._folders(changes):
             remove_drafts(folder)
-        size = BATCH_SIZES.get(run.kind) or len(changes) or 1
+        size = BATCH_SIZES.get(self._run.kind) or len(changes) or 1
         for start in range(0, len(changes), size):
             progress("Writing tags", start / len(changes))
             fresh = filter(self._is_fresh, self._units(list(changes[start : start + size])))
             if due := [change for unit in fresh for change in unit if self._is_due(change)]:
                 yield due
+
+    def _folders(self, changes: Sequence[Change]) -> set[Path]:
+        """Where files are written."""
+        if self._run.kind == "markdown":
+            return {Path(change.place).parent for change in changes}
+        return {Path(self._run.destination.name).parent} if self._run.kind in COPIED else set()
 
     def _units(self, batch: list[Change]) -> list[list[Change]]:
         """What one write takes."""

@@ -53,7 +53,7 @@ def find_file(folder: Path, stems: Iterable[str]) -> Path | None:
     return first_file(folder, (stem + suffix for stem in stems for suffix in SYNTAXES))
 
 
-# Unlike pathlib, os.path is quick, and raises nothing where it may not look.
+# With strings, since making a Path takes longer than looking at the file.
 def first_file(folder: Path, names: Iterable[str]) -> Path | None:
     return next(map(Path, filter(os.path.isfile, (f"{folder}/{name}" for name in names))), None)
 

@@ -18,7 +18,14 @@ from graffiti_ray.sources.sites.configuration import (
     read_start,
     unreadable,
 )
-from graffiti_ray.sources.sites.site import ListSite, UnsureError, as_list, as_table, below
+from graffiti_ray.sources.sites.site import (
+    ListSite,
+    UnsureError,
+    as_list,
+    as_table,
+    below,
+    field_key,
+)
 
 CONFIGURATION_NAMES = ("hugo", "config")
 # In config/, each of these may have a file of its own.
@@ -80,7 +87,7 @@ class Hugo(ListSite):
         return bool(page and not section)
 
     def tag_key(self, matter: FrontMatter, field: str | None) -> Key:
-        key = tuple((field or "tags").lower().split("."))
+        key = field_key(field)
         return ("params", *key) if matter.has(("params", *key)) else key
 
     def inherited(self, path: Path, matter: FrontMatter, name: str) -> Any:

@@ -17,6 +17,7 @@ from graffiti_ray.sources.sites.site import (
     as_list,
     as_table,
     below,
+    field_key,
     is_within,
 )
 
@@ -74,7 +75,7 @@ class Jekyll(ContentSite):
         return next((name[1:] for name in candidates if name.lower() in self._collections), "pages")
 
     def tag_key(self, matter: FrontMatter, field: str | None) -> Key:
-        key = tuple((field or "tags").lower().split("."))
+        key = field_key(field)
         singular = SINGULARS.get(key[0])
         return (singular,) if singular and matter.fields.get(singular) is not None else key
 
@@ -122,8 +123,7 @@ class Jekyll(ContentSite):
             raise UnsureError("is a static file to Jekyll, and front matter could break the build")
         if kind == "posts" and not POST_NAME.match(path.name):
             raise UnsureError("has no date in its name, so Jekyll ignores it")
-        if matter.syntax and not text.lstrip("\ufeff").startswith("---"):
-            raise UnsureError("has blank lines above its front matter, so Jekyll ignores that")
+        self._check_starts_on_line_1(text, matter)
         names = [str(name.value) for name, _ in matter.node.value] if matter.node else []
         if field is None and any(name != key[0] == name.lower() for name in names):
             raise UnsureError(f"has capitals in the name `{key[0]}`, so Jekyll ignores the field")

@@ -12,11 +12,12 @@ from graffiti_ray.sources.sites.site import (
     SINGULARS,
     InlineTag,
     Site,
-    UnsureError,
     as_list,
     as_table,
     below,
+    field_key,
 )
+from graffiti_ray.sources.tag_cells import one_word
 
 # The files of .obsidian that name a template or a folder of them, and under which key.
 TEMPLATE_SETTINGS = {
@@ -64,7 +65,7 @@ class Obsidian(Site):
 
     def tag_key(self, matter: FrontMatter, field: str | None) -> Key:
         """Older notes have the singular, which an edit turns into the plural."""
-        key = tuple((field or "tags").lower().split("."))
+        key = field_key(field)
         singular = (SINGULARS.get(key[0], key[0]),)
         return singular if matter.has(singular) and not matter.has(key[:1]) else key
 
@@ -75,11 +76,10 @@ class Obsidian(Site):
         return find_inline_tags(body)
 
     def spell(self, tag: str) -> str | None:
-        name = "-".join(tag.replace(",", " ").split())
+        name = one_word(tag)
         return name if is_tag(name) else None
 
     def check_writable(self, path: Path, text: str, matter: FrontMatter, field: str | None) -> None:
         super().check_writable(path, text, matter, field)
         self._files.check_sound()
-        if matter.syntax and not text.lstrip("\ufeff").startswith("---"):
-            raise UnsureError("has blank lines above its front matter, so Obsidian ignores that")
+        self._check_starts_on_line_1(text, matter)

@@ -42,7 +42,7 @@ class Site:
         """Where a post has its tags, or would have them."""
         field = (field or "tags").lower()
         singular = SINGULARS.get(field, field)
-        keys = [tuple(field.split(".")), ("taxonomies", field), ("taxonomy", field)]
+        keys = [field_key(field), ("taxonomies", field), ("taxonomy", field)]
         present = list(filter(matter.has, [*keys, (singular,), ("taxonomy", singular)]))
         in_table = "." not in field and isinstance(matter.fields.get("taxonomies"), dict)
         fallback = present[0] if present else keys[1] if in_table else keys[0]
@@ -79,6 +79,12 @@ class Site:
         if matter.syntax and matter.syntax not in self.syntaxes:
             syntax = matter.syntax.upper()
             raise UnsureError(f"has {syntax} front matter, which {self.tool} does not read")
+
+    def _check_starts_on_line_1(self, text: str, matter: FrontMatter) -> None:
+        if matter.syntax and not text.lstrip("\ufeff").startswith("---"):
+            raise UnsureError(
+                f"has blank lines above its front matter, so {self.tool} ignores that"
+            )
 
     def own_tags(self, matter: FrontMatter, field: str | None) -> list[str]:
         key = self.tag_key(matter, field)
@@ -134,6 +140,10 @@ class ListSite(ContentSite):
 
     def joint(self, string: str) -> str | None:
         return None
+
+
+def field_key(field: str | None) -> Key:
+    return tuple((field or "tags").lower().split("."))
 
 
 def as_list(value: Any) -> list[Any]:

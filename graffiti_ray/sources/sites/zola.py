@@ -5,7 +5,7 @@ from pathlib import Path
 from graffiti_ray.sources.front_matter import FrontMatter, Key
 from graffiti_ray.sources.globs import matches
 from graffiti_ray.sources.sites.configuration import Configuration
-from graffiti_ray.sources.sites.site import ListSite, UnsureError, as_list, as_table
+from graffiti_ray.sources.sites.site import ListSite, UnsureError, as_list, as_table, field_key
 
 
 class Zola(ListSite):
@@ -25,7 +25,7 @@ class Zola(ListSite):
         return super().why_left_out(path, is_folder)
 
     def tag_key(self, matter: FrontMatter, field: str | None) -> Key:
-        key = tuple((field or "tags").lower().split("."))
+        key = field_key(field)
         return key if len(key) > 1 else ("taxonomies", *key)
 
     def spell(self, tag: str) -> str | None:
