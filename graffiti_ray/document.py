@@ -21,9 +21,9 @@ def join_text(description: str, page: str) -> str:
     return f"{description}\n\n{page}" if description and page else description or page
 
 
-def title_or_opening(title: str, text: str) -> str:
+def title_or_opening(title: str, text: str, length: int = 80) -> str:
     """What to call a document in a list."""
-    return title or " ".join(text[:80].split())
+    return title or " ".join(text[:length].split())
 
 
 class Document(Struct, omit_defaults=True, gc=False):

@@ -1,24 +1,12 @@
 """`graffiti apply`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from graffiti_ray.cli import common
 from graffiti_ray.errors import UsageError
-
-StoredOption = Annotated[
-    Literal["untagged", "all"] | None,
-    typer.Option("--stored", help="`all` also completes documents that have some tags."),
-]
-MinScoreOption = Annotated[
-    float | None,
-    typer.Option(
-        "--min-score", min=0, max=1, metavar="P", help="Take tags from this score up (0 to 1)."
-    ),
-]
-YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")]
 
 
 def apply(
@@ -29,7 +17,7 @@ def apply(
             help="Markdown files or folders, bookmark HTML, a Firefox backup, or linkding:URL.",
         ),
     ] = None,
-    yes: YesOption = False,
+    yes: common.YesOption = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the diff.")] = False,
     check: Annotated[
         bool, typer.Option("--check", help="Only show the diff, and exit with 1 if there is one.")
@@ -37,8 +25,8 @@ def apply(
     accepted_only: Annotated[
         bool, typer.Option("--accepted-only", help="Write only what you accepted or rejected.")
     ] = False,
-    stored: StoredOption = None,
-    min_score: MinScoreOption = None,
+    stored: common.StoredOption = None,
+    min_score: common.MinScoreOption = None,
     new_tags: Annotated[
         bool, typer.Option("--new-tags", help="Also write tags that you have never used.")
     ] = False,

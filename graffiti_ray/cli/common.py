@@ -1,7 +1,7 @@
 """Options and store handling that commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -68,6 +68,24 @@ FoldersAsTagsOption = Annotated[
 TagFieldOption = Annotated[
     str | None,
     typer.Option("--tag-field", metavar="NAME", help="The field or column that holds the tags."),
+]
+StoredOption = Annotated[
+    Literal["untagged", "all"] | None,
+    typer.Option("--stored", help="`all` also completes documents that have some tags."),
+]
+MinScoreOption = Annotated[
+    float | None,
+    typer.Option(
+        "--min-score", min=0, max=1, metavar="P", help="Take tags from this score up (0 to 1)."
+    ),
+]
+YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")]
+MeaningOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--meaning/--no-meaning",
+        help="Also go by a sentence encoder, which is fetched once and runs here. Remembered.",
+    ),
 ]
 
 

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import typer
 
 from graffiti_ray.cli import common
-from graffiti_ray.cli.apply import MinScoreOption, StoredOption
 from graffiti_ray.cli.output import counted, say
 
 
@@ -30,8 +29,8 @@ def export(
             help="With suggestions: in a field of their own, or for links the sure ones as tags.",
         ),
     ] = False,
-    stored: StoredOption = None,
-    min_score: MinScoreOption = None,
+    stored: common.StoredOption = None,
+    min_score: common.MinScoreOption = None,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
     store: common.StoreOption = None,
 ) -> None:

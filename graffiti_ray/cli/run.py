@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from graffiti_ray.cli import common
-from graffiti_ray.cli.apply import MinScoreOption, YesOption
 from graffiti_ray.cli.output import counted, progress_bar, say
-from graffiti_ray.cli.train import MeaningOption, hint_at_meaning, say_trained
+from graffiti_ray.cli.train import hint_at_meaning, say_trained
 from graffiti_ray.errors import UsageError
 
 if TYPE_CHECKING:
@@ -20,9 +19,9 @@ def run(
     apply: Annotated[
         bool, typer.Option("--apply", help="Then write the sure tags back, as `apply` does.")
     ] = False,
-    yes: YesOption = False,
-    min_score: MinScoreOption = None,
-    meaning: MeaningOption = None,
+    yes: common.YesOption = False,
+    min_score: common.MinScoreOption = None,
+    meaning: common.MeaningOption = None,
     k: common.CountOption = None,
     model: common.ModelOption = None,
     known_only: common.KnownOnlyOption = False,

@@ -56,13 +56,11 @@ def status(
 
 
 def _lines(summary: Summary) -> list[tuple[str, str]]:
+    declared = f", and {summary.declared:,} declared" if summary.declared else ""
     lines = [
         ("Store", summary.store),
         ("Documents", f"{summary.documents:,} ({summary.tagged:,} tagged)"),
-        (
-            "Tags",
-            f"{summary.tags:,}" + f", and {summary.declared:,} declared" * bool(summary.declared),
-        ),
+        ("Tags", f"{summary.tags:,}{declared}"),
         ("Terms", f"{summary.terms:,}"),
         ("Model", _model(summary)),
         ("Running", _running(summary)),

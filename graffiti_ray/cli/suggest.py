@@ -1,19 +1,13 @@
 """`graffiti suggest`."""
 
-from enum import StrEnum
 from itertools import chain
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from graffiti_ray.cli import common
 from graffiti_ray.cli.output import say
 from graffiti_ray.errors import UsageError
-
-
-class Stored(StrEnum):
-    UNTAGGED = "untagged"
-    ALL = "all"
 
 
 def suggest(
@@ -23,7 +17,7 @@ def suggest(
     ] = None,
     text: Annotated[str | None, typer.Option("--text", help="Tag this text.")] = None,
     stored: Annotated[
-        Stored | None,
+        Literal["untagged", "all"] | None,
         typer.Option(help="Tag the store's untagged documents, or complete the tags of all."),
     ] = None,
     given: Annotated[
@@ -65,7 +59,7 @@ def suggest(
     opened = common.open_store(store)
     tagger = Tagger.load(opened.path)
     if stored:
-        asked = suggesting.stored_documents(opened, untagged=stored == Stored.UNTAGGED)
+        asked = suggesting.stored_documents(opened, untagged=stored == "untagged")
         if not print_suggestions(tagger, asked, options, as_json):
             say("Every stored document has tags. `--stored all` looks for missing ones.")
         return

@@ -1,7 +1,5 @@
 """`graffiti start`, `stop` and `shutdown`."""
 
-import time
-from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,12 +9,11 @@ from graffiti_ray.cli.output import counted, progress_bar, say
 from graffiti_ray.errors import UsageError
 
 if TYPE_CHECKING:
-    from graffiti_ray.store.layout import Store
+    from graffiti_ray.operations.polling import Polled
 
 TagsArgument = Annotated[
     list[str] | None, typer.Argument(metavar="[TAG]...", help="Followed tags; by default, all.")
 ]
-STOP_WAIT_S = 2
 MOST_NAMED = 20
 
 
@@ -43,30 +40,28 @@ def start(
       graffiti start --once python
     """
     from actors.runtime.system import attach
-    from graffiti_ray.crawl import following
     from graffiti_ray.net.addresses import Allowance
-    from graffiti_ray.store.follows import read_follows
+    from graffiti_ray.operations import polling
 
     if resume and tags:
         raise UsageError("--resume goes on with the tags as they were: name none.")
-    Allowance(allow_host or ())
+    Allowance(allow_host or ())  # refuses a mistyped one before a store is created
     opened = common.open_store(store, create=not (tags or once))
-    running = _is_started(opened)
-    with opened.documents.editing() as edit:
-        following.allow_while_started(edit, allow_host or (), running=running or resume)
-        if not resume:
-            started = following.start_follows(edit, tags or [], only=not (running or once))
-        follows = read_follows(edit)
-        retried = following.retry_links(edit, tags or []) if retry else 0
+    started = polling.start(
+        opened, tags or [], allow_host or (), once=once, resume=resume, retry=retry
+    )
     if retry:
-        say(f"Trying {counted(retried, 'link')} again.")
+        say(f"Trying {counted(started.retried, 'link')} again.")
     if once:
-        _poll_once(opened, address, sorted(started) if tags else None)
+        with progress_bar() as progress:
+            polled = polling.poll_once(opened, started.named, address, progress, say)
+        _say_polled(polled)
         return
     with attach(opened, address, say, start=True) as system:
         with progress_bar() as progress:
             system.sync(progress)
         dashboard, token = system.dashboard()
+    follows = started.follows
     stopped = sum(follow.stopped for follow in follows.values())
     crawling = f"{len(follows) - stopped:,} crawling, {stopped:,} stopped"
     print(f"Graffiti is running: {crawling if follows else 'nothing is followed yet'}.", flush=True)
@@ -83,18 +78,9 @@ def stop(tags: TagsArgument = None, store: common.StoreOption = None) -> None:
     Example:
       graffiti stop python
     """
-    from graffiti_ray.crawl.following import stop_follows
-    from graffiti_ray.store.running import read_status
+    from graffiti_ray.operations import polling
 
-    opened = common.open_store(store)
-    with opened.documents.editing() as edit:
-        stopped = stop_follows(edit, tags or [])
-    # The Master passes it on by itself; a host that is away must not hold up this command.
-    deadline = time.monotonic() + STOP_WAIT_S
-    while (status := read_status(opened)) and time.monotonic() < deadline:
-        if all(stopped.isdisjoint(worker.tags) for worker in status.workers):
-            break
-        time.sleep(0.02)
+    stopped = polling.stop(common.open_store(store), tags or [])
     say(
         f"Stopped {counted(len(stopped), 'tag') if tags else 'crawling'}; `graffiti start` goes on."
     )
@@ -113,49 +99,18 @@ def shutdown(store: common.StoreOption = None, address: common.AddressOption = N
         say("Shut down." if system.shutdown() else "Nothing was running.")
 
 
-def _is_started(store: Store) -> bool:
-    from graffiti_ray.store.running import read_status
-
-    status = read_status(store)
-    return bool(status and status.started)
-
-
-def _poll_once(store: Store, address: str | None, tags: list[str] | None) -> None:
-    from actors.runtime.system import attach
-    from graffiti_ray.crawl.feed_polls import feed_faults
-    from graffiti_ray.store.follows import read_follows
-
-    with store.documents.reading() as view:
-        follows = {t: f for t, f in read_follows(view).items() if tags is None or t in tags}
-        before = {record.id: record.fetch for record in view.records()}
-    count = store.documents.environment.count
-    if not (follows or count("links") or count("pending")):
+def _say_polled(polled: Polled | None) -> None:
+    if polled is None:
         say("Nothing is followed: see `graffiti follow --help`.")
         return
-    with attach(store, address, say, training=False) as system, progress_bar() as progress:
-        system.poll_once(tags, progress)
-    with store.documents.reading() as view:
-        faults = [
-            f"Feed of {follow.tag}: {fault}"
-            for tag, follow in follows.items()
-            for fault in feed_faults(view, tag, follow)
-        ]
-        new, fetches = 0, []
-        for record in view.records():
-            new += record.id not in before
-            if record.fetch and record.fetch != before.get(record.id):
-                fetches.append((record.name, record.fetch))
-    faults += [f"{f.status.capitalize()} link {url}: {f.cause}" for url, f in fetches if f.cause]
-    for fault in faults[:MOST_NAMED]:
+    for fault in polled.faults[:MOST_NAMED]:
         say(fault)
-    if more := len(faults[MOST_NAMED:]):
+    if more := len(polled.faults[MOST_NAMED:]):
         say(f"And {more:,} more: `graffiti status` counts them by cause.")
-    feeds = counted(sum(len(follow.feeds) for follow in follows.values()), "feed")
-    statuses = Counter(fetch.status for _, fetch in fetches)
-    pages = counted(statuses.pop("ok", 0), "page")
-    failed = "".join(f", {number:,} {status}" for status, number in statuses.items())
-    say(f"Polled {feeds}: {counted(new, 'new document')}, {pages} fetched{failed}.")
-    if any("forbidden by robots.txt" in fault for fault in faults):
+    feeds, new = counted(polled.feeds, "feed"), counted(polled.new_documents, "new document")
+    failed = "".join(f", {n:,} {status}" for status, n in polled.fetches.items() if status != "ok")
+    say(f"Polled {feeds}: {new}, {counted(polled.fetches['ok'], 'page')} fetched{failed}.")
+    if any("forbidden by robots.txt" in fault for fault in polled.faults):
         say("For a site of your own, set `ignore_robots` under [fetch], and use `start --retry`.")
-    if left := count("links"):
-        say(f"Still in the queue: {counted(left, 'page')}.")
+    if polled.waiting:
+        say(f"Still in the queue: {counted(polled.waiting, 'page')}.")

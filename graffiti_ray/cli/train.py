@@ -1,8 +1,6 @@
 """`graffiti train`."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from graffiti_ray.cli import common
 from graffiti_ray.cli.output import counted, progress_bar, say
@@ -11,17 +9,9 @@ if TYPE_CHECKING:
     from graffiti_ray.store.layout import Store
     from graffiti_ray.store.published import Published
 
-MeaningOption = Annotated[
-    bool | None,
-    typer.Option(
-        "--meaning/--no-meaning",
-        help="Also go by a sentence encoder, which is fetched once and runs here. Remembered.",
-    ),
-]
-
 
 def train(
-    meaning: MeaningOption = None,
+    meaning: common.MeaningOption = None,
     store: common.StoreOption = None,
     address: common.AddressOption = None,
 ) -> None:

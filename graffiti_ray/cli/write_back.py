@@ -90,9 +90,8 @@ def apply_tags(
 
 def _next_steps(targets: Sequence[str], policy: Policy, plan: Plan) -> list[str]:
     if policy.refile:
-        return ["--min-score 0.4 also moves some of the less sure ones."] * bool(
-            plan.unsure and policy.min_score is None
-        )
+        may_lower = plan.unsure and policy.min_score is None
+        return ["--min-score 0.4 also moves some of the less sure ones."] if may_lower else []
     alone = all(map(is_one_post, targets))
     if alone and len(targets) == 1 and plan.near_misses:
         misses = ", ".join(f"{miss.tag} ({miss.score:.2f})" for miss in plan.near_misses)

@@ -19,7 +19,8 @@ from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.remembered_options import remember
 from graffiti_ray.store.removal import empty_folders, retire_missing
-from graffiti_ray.store.scratch import Spool, distinct_documents
+from graffiti_ray.store.scratch import distinct_documents
+from graffiti_ray.store.spool import Spool
 
 FEW = 500  # so many new texts are tokenised by whoever needs them, sooner than Ray could start
 
@@ -183,6 +184,5 @@ def _count_fetches(store: Store, sources: Sources, ids: Iterable[int]) -> Counte
             if record and record.fetch:
                 statuses[record.fetch.status] += 1
                 if record.fetch.status != "ok":
-                    status, cause = record.fetch.status.capitalize(), record.fetch.cause
-                    sources.name(f"{status} link {record.name}: {cause}")
+                    sources.name(record.fetch.describe(record.name))
     return statuses

@@ -1,7 +1,7 @@
 """Finding stored documents again, a page at a time."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -80,20 +80,12 @@ def fill_page[Item](
     items: list[Item] = []
     while seen < len(ids):
         chunk = ids[seen : seen + CHUNK]
-        items += find(list(_live(view, chunk)))
+        items += find(list(filter(None, map(view.live, chunk))))
         seen += len(chunk)
         if len(items) >= size or time.monotonic() > deadline:
             break
     left = len(ids) - seen
     return Page(items, ids[seen - 1] if left else None, selection.total - left, selection.total)
-
-
-def page_problem(record: Record) -> str | None:
-    return record.fetch.cause if record.fetch and record.fetch.status != "ok" else None
-
-
-def _live(view: View, ids: list[int]) -> Iterator[Record]:
-    return (record for record in map(view.record, ids) if record and record.state == "live")
 
 
 def _listed(view: View, record: Record, book: TagBook) -> ListedDocument:
@@ -103,5 +95,5 @@ def _listed(view: View, record: Record, book: TagBook) -> ListedDocument:
         heading=heading(view, record),
         date=record.date,
         labels=tag_states(record, book),
-        problem=page_problem(record),
+        problem=record.page_problem,
     )

@@ -10,7 +10,7 @@ from graffiti_ray.errors import GraffitiError
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.running import read_status
+from graffiti_ray.store.running import is_started
 
 if TYPE_CHECKING:
     from actors.runtime.system import System
@@ -38,7 +38,7 @@ class BulkTagging:
         from graffiti_ray.models.all_cores import suggest_on_all_cores
         from graffiti_ray.system.tagging import suggest_on_hosts
 
-        if self._store and (status := read_status(self._store)) and status.started:
+        if self._store and is_started(self._store):
             return suggest_on_hosts(self._ask_collators, model, queries, **options)
         return suggest_on_all_cores(model, queries, **options)
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
-from graffiti_ray.document import fold_tag
+from graffiti_ray.document import fold_tag, title_or_opening
 from graffiti_ray.operations.feedback import UnknownDocumentError
 from graffiti_ray.store.corrections import decisions
 from graffiti_ray.store.documents import View
@@ -137,8 +137,7 @@ class DocumentIndex:
             for tag in old.topics:
                 if not self._topics[tag]:
                     self._topics.pop(tag, None)
-        record = view.record(id)
-        if record and record.state == "live":
+        if record := view.live(id):
             new = self._entries[id] = _entry(view, record, book)
             insort(self._oldest_first, new, key=by_age)
             self._states.update(new.states)
@@ -160,10 +159,8 @@ def search_words(search: str) -> list[str]:
 
 
 def heading(view: View, record: Record) -> str:
-    """Its title, or else the start of its text."""
-    if record.title:
-        return record.title
-    return " ".join(view.text(record.id).joined[:EXCERPT_CHARACTERS].split())
+    text = "" if record.title else view.text(record.id).joined
+    return title_or_opening(record.title, text, EXCERPT_CHARACTERS)
 
 
 def _entry(view: View, record: Record, book: TagBook) -> IndexEntry:

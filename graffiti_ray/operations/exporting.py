@@ -1,6 +1,7 @@
 """From the store to an export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import BinaryIO
 
@@ -93,15 +94,19 @@ class _Exporter:
         self.result.documents, self.result.left_out = len(records), len(everything) - len(records)
         if self._format == "netscape":
             records.sort(key=lambda record: Entry(Document(extras=record.extras)).names("folder"))
-        for start in range(0, len(records), BATCH):
-            batch = records[start : start + BATCH]
+        for batch in batched(records, BATCH, strict=False):
             entries = [Entry(self._document(view, record, book)) for record in batch]
             if self._policy and not links_only:
                 self._add_suggestions(view, book, self._policy, batch, entries)
             yield from entries
 
     def _add_suggestions(
-        self, view: View, book: TagBook, policy: Policy, records: list[Record], entries: list[Entry]
+        self,
+        view: View,
+        book: TagBook,
+        policy: Policy,
+        records: Sequence[Record],
+        entries: list[Entry],
     ) -> None:
         asked = [i for i, r in enumerate(records) if policy.complete or is_untagged(r, book)]
         answers = self._suggest([stored_query(view, records[i], book) for i in asked])

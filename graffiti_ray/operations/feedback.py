@@ -117,8 +117,7 @@ def tag_states(record: Record, book: TagBook) -> list[TagState]:
 
 
 def live_record(view: View, id: int) -> Record:
-    record = view.record(id)
-    if record is None or record.state != "live":
+    if (record := view.live(id)) is None:
         raise UnknownDocumentError(f"No stored document has the ID {id}.")
     return record
 

@@ -15,7 +15,7 @@ from graffiti_ray.settings.file import Settings
 from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.sources.opml import feed_urls
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.running import read_status
+from graffiti_ray.store.running import is_started
 from graffiti_ray.urls import acts
 
 
@@ -59,9 +59,8 @@ def popular_tags(store: Store, count: int) -> list[str]:
 def follow(store: Store, feeds: Sequence[FeedToFollow]) -> FollowResult:
     with store.documents.editing() as edit:
         following.add_feeds(edit, feeds)
-    status = read_status(store)
     tags = {feed.tag for feed in feeds if feed.tag}
-    return FollowResult(len(tags), len(feeds), bool(status and status.started))
+    return FollowResult(len(tags), len(feeds), is_started(store))
 
 
 def unfollow(store: Store, names: Sequence[str]) -> int:

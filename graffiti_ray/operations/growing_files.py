@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from graffiti_ray.document import Document
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import digest, document_key
-from graffiti_ray.sources.reading import ReadOptions, open_source
+from graffiti_ray.sources.options import ReadOptions
+from graffiti_ray.sources.reading import open_source
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.intake import Intake
 

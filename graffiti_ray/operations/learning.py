@@ -33,17 +33,17 @@ class Learner:
         self.published = published
         self.folder = self.model.files.folder if published.version else None  # none if blank
         self.trained_book = self.book = self.baseline.book()
-        self.position = Position(published.fingerprint, published.changes)
         self.keeps = True  # whether the model holds nothing but what the store does
         self._book_digest: bytes | None = None
         self._unkept = 0
+        trained = Position(published.fingerprint, published.changes)
         with store.documents.reading() as view:
-            self.position = restore_learnt(store, self.model, self.position, view.change_count())
+            self.position = restore_learnt(store, self.model, trained, view.change_count())
 
     def catch_up(self, view: View) -> None:
         position = self.position
         ids = view.changed_since(position.change_count)
-        book_digest = blake2b(view.get("values", b"tag book") or b"", digest_size=8).digest()
+        book_digest = blake2b(view.packed_book(), digest_size=8).digest()
         if book_digest != self._book_digest:
             book = view.book()
             self.book = self.trained_book if book == self.trained_book else book

@@ -8,6 +8,7 @@ from graffiti_ray.errors import StoreError
 from graffiti_ray.files import write_atomically
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.view import ENCODER
 
 _HINT_SAMPLE = 100  # documents
 _FEW_USES = 250  # of all tags together
@@ -21,7 +22,7 @@ def choose_meaning(
 ) -> None:
     """Call it before training. None keeps the last choice, and follows a change of the setting."""
     with store.documents.reading() as view:
-        chosen = view.value("encoder", str, "")
+        chosen = view.encoder_id()
     if wanted or (chosen and wanted is None):
         _turn_on(store, chosen, progress, notify)
     elif chosen:
@@ -58,7 +59,7 @@ def _turn_off(store: Store) -> None:
 def meaning_hint(store: Store) -> str | None:
     """Where it would help most: English documents with few tags, or with titles alone."""
     with store.documents.reading() as view:
-        if view.value("encoder", str, ""):
+        if view.encoder_id():
             return None
         documents = [view.document(record) for record in islice(view.records(), _HINT_SAMPLE)]
         declared, uses = view.book().declared, sum(map(sum, view.tag_uses().values()))
@@ -80,4 +81,4 @@ def meaning_hint(store: Store) -> str | None:
 
 def _remember(store: Store, encoder_id: str) -> None:
     with store.documents.editing() as edit:
-        edit.set_value("encoder", encoder_id)
+        edit.set_value(ENCODER, encoder_id)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.models.suggestion import Query, Suggestion
-from graffiti_ray.operations.browsing import Page, fill_page, page_problem
+from graffiti_ray.operations.browsing import Page, fill_page
 from graffiti_ray.operations.document_index import DocumentIndex, Selection, State
 from graffiti_ray.operations.feedback import TagState, tag_states
 from graffiti_ray.store.documents import View
@@ -184,7 +184,7 @@ class Review:
             tags=tags,
             held=[HeldTag(e.tag, e.tag in doubted) for e in labels if e.state != "rejected"],
             labels=labels,
-            problem=page_problem(record),
+            problem=record.page_problem,
         )
 
 

@@ -97,7 +97,7 @@ def read_documents(rows: Any, tags: Any = None) -> list[Document]:
         for document, tag_list in zip(documents, tag_lists, strict=True):
             document.tags = tag_list
     return [
-        tidied(where, document)
+        _tidied(where, document)
         for (where, _), document in zip(named, documents, strict=True)
         if document.url or document.title.strip() or document.text.strip()  # an empty row
     ]
@@ -113,7 +113,7 @@ def read_query(where: str, row: Any) -> Query:
 
 def read_example(row: dict[str, Any], tags: Sequence[str], rejected: Sequence[str]) -> Example:
     document = read_row(ONE_ROW, row | {"tags": _listed(tags)}, labelled=True)
-    example = as_example(tidied(ONE_ROW, document))
+    example = as_example(_tidied(ONE_ROW, document))
     example.rejected = read_tags(ONE_ROW, _listed(rejected))
     if any(map(SURROGATE.search, example.rejected)):
         raise UsageError(f"{ONE_ROW} has bytes that are not text in a rejected tag; use UTF-8.")
@@ -131,7 +131,7 @@ def _listed(tags: Sequence[str]) -> Sequence[str]:
     return [tags] if isinstance(tags, str) else tags
 
 
-def tidied(where: str, document: Document) -> Document:
+def _tidied(where: str, document: Document) -> Document:
     result = tidy(document, where, SourceSettings())
     if isinstance(result, Problem):
         raise UsageError(f"{where} {result.cause}.")

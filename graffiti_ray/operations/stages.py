@@ -143,7 +143,7 @@ def _keys(records: Sequence[Record]) -> list[str]:
 
 
 def _example(view: View, record: Record, book: TagBook) -> Example:
-    return record_example(record, book, view.document(record).text[:READ_CHARACTERS])
+    return record_example(record, book, view.text(record.id).joined[:READ_CHARACTERS])
 
 
 def _decided(records: Iterable[Record], book: TagBook, topics: list[Topic]) -> Iterator[Record]:

@@ -68,8 +68,8 @@ def summarise(store: Store) -> Summary:
                 last_failure |= dict.fromkeys(record.labels(), f"page: {record.fetch.cause}")
         tallies = {fold_tag(tag): tally for tag, tally in tally_predictions(view).items()}
         followed = _followed(view, system, uses, last_failure, tallies)
-    reason = why_train(store)
-    changes = count_changes(store) if read_published(store) and reason != "unusable model" else 0
+    reason, published = why_train(store), read_published(store)
+    changes = count_changes(store) if published and reason != "unusable model" else 0
     learnt = min(changes, MOST_CHANGES)
     return Summary(
         store=str(store.path),
@@ -82,7 +82,7 @@ def summarise(store: Store) -> Summary:
         pending=store.documents.environment.count("pending"),
         links=store.documents.environment.count("links"),
         failed_links=dict(failed.most_common()),
-        model=read_published(store),
+        model=published,
         model_current=is_current(store),
         learnt=learnt,
         not_learnt=tagged if reason in ("no model", "unusable model") else changes - learnt,

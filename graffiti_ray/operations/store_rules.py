@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec import json
 from msgspec.structs import replace
 
-from graffiti_ray.document import Document, fold_tag, title_or_opening
+from graffiti_ray.document import fold_tag, title_or_opening
 from graffiti_ray.errors import StoreError
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.verdicts import verdict
 from graffiti_ray.store.layout import Store
-from graffiti_ray.store.queries import is_public, rejected_tags
+from graffiti_ray.store.queries import complete_query
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.urls import redacted
 
@@ -54,13 +54,7 @@ class StoreRules:
             return completed
         with self._store.documents.reading() as view:
             for query in completed:
-                document = Document(query.url, query.title, page=query.text)
-                twin = view.by_key(query.key) if query.key else view.twin(document)
-                if twin and twin.state != "removed":
-                    query.rejected = list({*query.rejected, *rejected_tags(twin, self.book)})
-                    query.key = query.key and twin.key
-                    # Its source may have been made public since the store last read it.
-                    query.public = query.public or is_public(twin)
+                complete_query(view, query, self.book)
         return completed
 
     def tags(self, learnt: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from graffiti_ray.document import join_text
-from graffiti_ray.errors import StoreError, UsageError
+from graffiti_ray.errors import UsageError
 from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.topic import Topic
 from graffiti_ray.operations.feedback import checked_tags
@@ -24,9 +24,8 @@ def discover_topics(store: Store, count: int = 30) -> Discovery:
     if not 1 <= count <= MOST_TOPICS:
         raise UsageError(f"Ask for 1 to {MOST_TOPICS} topics.")
     with store.documents.reading() as view:
+        view.refuse_empty()
         book, records = view.book(), view.ordered()
-        if not records:
-            raise StoreError("The store has no documents: add some with `graffiti add SOURCE`.")
         tags = [tag for tag, _ in count_tags(map(book.topics, records)).values()]
         records = records[:: -(-len(records) // _MOST_READ)]
         length, pages = opening_length(len(records)), []

@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 
 from actors.runtime.system import System, attach
-from graffiti_ray.errors import StoreError
 from graffiti_ray.operations.meaning import choose_meaning
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.store.layout import Store
@@ -22,7 +21,8 @@ def train(
 
     `meaning` turns the sentence encoder on or off, and is remembered.
     """
-    refuse_empty(store)
+    with store.documents.reading() as view:
+        view.refuse_empty()
     choose_meaning(store, meaning, progress, notify)
     if is_current(store):
         return None
@@ -31,9 +31,3 @@ def train(
     if waiting := store.documents.environment.count("links"):
         notify(f"Pages that are not fetched yet teach only through title and URL: {waiting:,}.")
     return published
-
-
-def refuse_empty(store: Store) -> None:
-    with store.documents.reading() as view:
-        if not any(view.records()):
-            raise StoreError("The store has no documents: add some with `graffiti add SOURCE`.")

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from actors.runtime.system import System
 from graffiti_ray.operations.meaning import choose_meaning
-from graffiti_ray.operations.training import refuse_empty, train
+from graffiti_ray.operations.training import train
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import Published
@@ -25,7 +25,8 @@ def update_model(
     notify: Notify = silent,
 ) -> Updated:
     """Learn a few changes in this process, or else train in full."""
-    refuse_empty(store)
+    with store.documents.reading() as view:
+        view.refuse_empty()
     choose_meaning(store, meaning, progress)
     if why_train(store):
         return Updated(train(store, system, progress=progress, notify=notify))

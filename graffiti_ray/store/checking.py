@@ -13,7 +13,7 @@ from graffiti_ray.store.doubles import find_doubles, merge_doubles
 from graffiti_ray.store.environment import pack_id, unpack_id
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.lmdb_files import DATA_FILE, damaged, is_whole
-from graffiti_ray.store.records import Record, Text
+from graffiti_ray.store.records import Record, Text, text_digest
 from graffiti_ray.store.running import read_status
 from graffiti_ray.store.view import COMBINED_FINGERPRINT, View
 
@@ -109,4 +109,4 @@ def _has_its_text(view: View, record: Record) -> bool:
         text = view.text(record.id)
     except zstandard.ZstdError, DecodeError:
         return False
-    return digest(text.description, text.page) == record.text_digest
+    return text_digest(text) == record.text_digest

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,12 @@ from graffiti_ray.identity import (
     is_inside,
 )
 from graffiti_ray.store.environment import Transaction, open_environment, pack_id
-from graffiti_ray.store.records import Record, Text
+from graffiti_ray.store.records import Record, Text, text_digest
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.store.view import (
     COMBINED_FINGERPRINT,
     TABLES,
+    TAG_BOOK,
     View,
     decode_record,
     decode_tag_use,
@@ -115,9 +116,8 @@ class Edit(View):
         self.set_value("sources", [o for o in self.sources() if not is_inside(o.name, name)])
 
     def set_text(self, record: Record, text: Text) -> None:
-        text_digest = digest(text.description, text.page)
-        if text_digest != record.text_digest:
-            record.text_digest = text_digest
+        if (hashed := text_digest(text)) != record.text_digest:
+            record.text_digest = hashed
             self.put("texts", pack_id(record.id), self._compress(msgpack.encode(text)))
 
     def save(self, record: Record, *, retokenize: bool = False, last_read: int = 0) -> None:
@@ -149,7 +149,7 @@ class Edit(View):
     def requeue(self, ids: Iterable[int]) -> None:
         """Have these documents tokenised again, unless they have gone since."""
         for id in ids:
-            if (record := self.record(id)) and record.state == "live":
+            if self.live(id):
                 self._queue(pack_id(id))
 
     def _queue(self, id: bytes) -> None:
@@ -159,7 +159,7 @@ class Edit(View):
     def reset_sums(self, combined_fingerprint: int) -> None:
         self._combined = combined_fingerprint
         self.txn.drop(self.tables["tag uses"], delete=False)
-        self._tag_uses = Counter(use for r in self.records() for use in r.tag_uses(r.labels()))
+        self._tag_uses = self._count_tag_uses()
 
     def finish(self) -> None:
         for (tag, is_private), more in self._tag_uses.items():
@@ -175,6 +175,10 @@ class Edit(View):
         for name, value in (COMBINED_FINGERPRINT, self._combined), ("changes", self._change_count):
             if value != self.value(name, int, 0):
                 self.set_value(name, value)
+
+
+class _RolledBack(Exception):
+    """Ends a transaction without committing it."""
 
 
 class DocumentStore:
@@ -196,11 +200,18 @@ class DocumentStore:
             edit.finish()
 
     @contextmanager
+    def trying(self) -> Iterator[Edit]:
+        """An edit that is never committed."""
+        with suppress(_RolledBack), self.editing() as edit:
+            yield edit
+            raise _RolledBack
+
+    @contextmanager
     def editing_book(self) -> Iterator[TagBook]:
         with self.editing() as edit:
             book = edit.book()
             yield book
-            edit.set_value("tag book", book)
+            edit.set_value(TAG_BOOK, book)
 
     def next_version(self) -> int:
         """Take one before reading a source, and write all that it says under it."""

@@ -14,7 +14,7 @@ class LatestBook:
         """The same object for as long as the book is unchanged. Not for an Edit."""
         transaction, packed, book = self._latest
         if transaction != view.txn.id():
-            now = view.get("values", b"tag book")
+            now = view.packed_book()
             book = book if now == packed else view.book()
             self._latest = (view.txn.id(), now, book)
         return book

@@ -8,7 +8,8 @@ from graffiti_ray.errors import StoreError
 from graffiti_ray.files import DRAFT_PREFIX, expand_home, write_atomically
 from graffiti_ray.settings.file import Settings, read_settings
 from graffiti_ray.store.documents import DocumentStore
-from graffiti_ray.store.upgrading import follow_store, upgrade
+from graffiti_ray.store.moving import follow_store
+from graffiti_ray.store.upgrading import upgrade
 
 STORE_FORMAT = 2
 DEFAULT_NAME = ".graffiti"

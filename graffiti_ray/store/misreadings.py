@@ -5,7 +5,6 @@ from unicodedata import normalize
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.labels import Reading
-from graffiti_ray.store.upgrading import UPGRADED_AT
 
 
 def forget_misread_tags(edit: Edit, reading: Reading, document: Document) -> None:
@@ -14,7 +13,7 @@ def forget_misread_tags(edit: Edit, reading: Reading, document: Document) -> Non
     They are in the text, as the colour `#eee` is, or they are a piece of a tag that is new now,
     or the other way round: `web` and `2.0` are read as `web 2.0`, and `'rye'` as `rye`.
     """
-    if not reading.labels or reading.version > (edit.value(UPGRADED_AT, int, None) or 0):
+    if not reading.labels or reading.version > edit.upgraded_at():
         return
     shown = set(map(fold_tag, document.tags))
     new = [_letters(tag) for tag in shown - {fold_tag(label.tag) for label in reading.labels}]

@@ -30,10 +30,9 @@ def next_pending(view: View, worker: int, workers: int, first_id: int) -> list[P
 
     Dealing by ID keeps no state, so there is none to lose when an actor dies.
     """
-    cursor = view.txn.cursor(view.tables["pending"])
     batch: list[PendingDocument] = []
     size = 0
-    for key in cursor.iternext(values=False) if cursor.set_range(pack_id(first_id)) else ():
+    for key, _ in view.items("pending", pack_id(first_id)):
         id = unpack_id(key)
         if id % workers == worker and (record := view.record(id)):
             batch.append(pending_document(view, record))
@@ -45,16 +44,13 @@ def next_pending(view: View, worker: int, workers: int, first_id: int) -> list[P
 
 def count_pending(view: View, below_id: int) -> int:
     """It takes time only for those with higher IDs."""
-    cursor = view.txn.cursor(view.tables["pending"])
-    later = cursor.iternext(values=False) if cursor.set_range(pack_id(below_id)) else ()
-    return view.count("pending") - sum(1 for _ in later)
+    return view.count("pending") - sum(1 for _ in view.items("pending", pack_id(below_id)))
 
 
 def point_to_shard(edit: Edit, shard: str, done: Iterable[tuple[int, bytes]]) -> None:
     """Record where these versions of these documents now have their words."""
     for id, digest in done:
-        record = edit.record(id)
-        if record and record.state == "live" and record.words_digest == digest:
+        if (record := edit.live(id)) and record.words_digest == digest:
             edit.delete("pending", pack_id(id))
             edit.put("pointers", pack_id(id), shard.encode())
 

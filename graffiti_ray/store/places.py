@@ -5,7 +5,7 @@ import os
 from graffiti_ray.document import Document
 from graffiti_ray.identity import digest, path_key, path_of, url_key
 from graffiti_ray.store.documents import Edit, View
-from graffiti_ray.store.environment import pack_id, unpack_id
+from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.labels import set_aside
 from graffiti_ray.store.records import Record
 
@@ -46,11 +46,6 @@ def resembles_a_post(view: View, document: Document) -> bool:
     if document.url and view.by_key(url_key(document.url)):
         return True
     return any(view.get("files", key) for key in (digest("text", document.text), *_clues(document)))
-
-
-def once_had_text(view: View, document: Document) -> int | None:
-    packed = view.get("files", digest("text", document.text))
-    return unpack_id(packed) if packed else None
 
 
 def other_copies(record: Record, source: str) -> list[str]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from graffiti_ray.document import Document, fold_tag
-from graffiti_ray.identity import digest, document_key, is_inside, path_key
+from graffiti_ray.identity import document_key, is_inside, path_key
 from graffiti_ray.store import places
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.labels import Label, Reading, set_aside, written_form
 from graffiti_ray.store.merging import Arrival, Intake, Outcome
 from graffiti_ray.store.recognising import Match, recognise
-from graffiti_ray.store.records import Record
+from graffiti_ray.store.records import Record, text_digest
 
 NOT_AS_BEFORE = "?"  # as `read_by`: a tag that is missing now was taken off by nobody
 
@@ -131,8 +131,8 @@ def _is_renamed_nearby(old: str, new: str, intake: Intake) -> bool:
 
 
 def _has_former_text(edit: Edit, record: Record, document: Document) -> bool:
-    is_current = record.text_digest == digest(document.description, document.page)
-    return not is_current and places.once_had_text(edit, document) == record.id
+    is_current = record.text_digest == text_digest(document)
+    return not is_current and edit.once_had_text(document) == record.id
 
 
 def _has_gone_back(

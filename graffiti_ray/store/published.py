@@ -68,7 +68,7 @@ def model_chunk(store: Store, folder: str, name: str, start: int) -> bytes:
 
 def model_fingerprint(store: Store, documents_fingerprint: str) -> str:
     with store.documents.reading() as view:
-        encoder = view.value("encoder", str, "")
+        encoder = view.encoder_id()
     return digest(documents_fingerprint, json.encode(store.settings.models).decode(), encoder).hex()
 
 

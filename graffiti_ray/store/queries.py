@@ -16,8 +16,8 @@ def is_untagged(record: Record, book: TagBook) -> bool:
     return not any(label.state != "rejected" and book.is_topic(label.tag) for label in labels)
 
 
-def rejected_tags(record: Record | None, book: TagBook) -> tuple[str, ...]:
-    labels = book.labels(record).values() if record else ()
+def rejected_tags(record: Record, book: TagBook) -> tuple[str, ...]:
+    labels = book.labels(record).values()
     return tuple(label.tag for label in labels if label.state == "rejected")
 
 
@@ -45,18 +45,25 @@ def document_query(
     public: bool = False,
 ) -> Query:
     """Asks about any document. If it is stored, what is known of it there holds."""
-    twin, key = view.twin(document), own_key(document)
+    shown, key = tuple(map(book.shown, given)), own_key(document)
+    query = Query(document.text, document.title, document.url, shown, key=key, public=public)
+    _add_stored(query, view.twin(document), book)
+    return query
+
+
+def complete_query(view: View, query: Query, book: TagBook) -> None:
+    """As `document_query`, in place, for one that came without its document."""
+    was_public = query.public  # its source may have been made so since the store last read it
+    document = Document(query.url, query.title, page=query.text)
+    _add_stored(query, view.by_key(query.key) if query.key else view.twin(document), book)
+    query.public = query.public or was_public
+
+
+def _add_stored(query: Query, twin: Record | None, book: TagBook) -> None:
+    """The document's identity, rejections and privacy, as the store has them."""
     if twin and twin.state != "removed":
-        key, public = key and twin.key, is_public(twin)
-    return Query(
-        text=document.text,
-        title=document.title,
-        url=document.url,
-        given=tuple(map(book.shown, given)),
-        rejected=rejected_tags(twin, book),
-        key=key,
-        public=public,
-    )
+        query.rejected = tuple(dict.fromkeys((*query.rejected, *rejected_tags(twin, book))))
+        query.key, query.public = query.key and twin.key, is_public(twin)
 
 
 def own_key(document: Document) -> str | None:

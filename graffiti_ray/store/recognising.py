@@ -7,12 +7,12 @@ from functools import cached_property
 from msgspec import Struct
 
 from graffiti_ray.document import Document, Origin
-from graffiti_ray.identity import digest, is_inside, is_web_url, path_key, url_key
+from graffiti_ray.identity import is_inside, is_web_url, path_key, url_key
 from graffiti_ray.store.copies import Candidates, CopyFinder, stored_copies, stored_copy
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import written_form
-from graffiti_ray.store.places import file_exists, once_had_text, resembles_a_post
-from graffiti_ray.store.records import Record
+from graffiti_ray.store.places import file_exists, resembles_a_post
+from graffiti_ray.store.records import Record, text_digest
 from graffiti_ray.store.similarity import ALIKE, NEARLY_THE_SAME, Copy, Similarity
 
 LARGE_INDEX = 10_000  # entries, of which a post has five or more
@@ -36,7 +36,7 @@ def recognise(view: View, origin: Origin, files: Mapping[str, Document]) -> dict
         if record and path_key(path) in record.readings:
             matches[path] = Match(record.id)
             is_as_read = record.readings[path_key(path)].content == document.content_digest()
-            if not is_as_read and record.text_digest != digest(document.description, document.page):
+            if not is_as_read and record.text_digest != text_digest(document):
                 edited[path] = record
     unsure = {p: d for p, d in files.items() if p not in matches or p in edited}
     if not all(_is_plain(view, origin, p, d, edited.get(p)) for p, d in unsure.items()):
@@ -56,7 +56,7 @@ def _is_plain(
 
 
 def _as_copy(path: str, document: Document, owner: int | None) -> Copy:
-    url, text = document.url and url_key(document.url), digest(document.description, document.page)
+    url, text = document.url and url_key(document.url), text_digest(document)
     return Copy(path, owner, document.title, document.date, url, text, lambda: document.text)
 
 
@@ -74,7 +74,7 @@ class _Recogniser:
         self._records = {record.id: record for record in view.posts()}
         self._stored = [c for record in self._records.values() for c in stored_copies(view, record)]
         self._news = [
-            _as_copy(path, document, once_had_text(view, document) if self._records else None)
+            _as_copy(path, document, view.once_had_text(document) if self._records else None)
             for path, document in unsure.items()
         ]
         self._similarity = Similarity(self._stored)
@@ -174,7 +174,7 @@ class _Recogniser:
             self._matches.setdefault(new, Match(lookalike=old.owner))
         for new in news:
             if new not in self._matches:  # the very text, perhaps of a post that was removed
-                owner = once_had_text(self._view, self._unsure[new.path])
+                owner = self._view.once_had_text(self._unsure[new.path])
                 self._matches[new] = Match(lookalike=owner)
 
 

@@ -22,6 +22,9 @@ class Fetch(Struct, omit_defaults=True, frozen=True):
     failures: int = 0
     retry_at: float = 0
 
+    def describe(self, name: str) -> str:
+        return f"{self.status.capitalize()} link {name}: {self.cause}"
+
 
 class Link(Struct, omit_defaults=True, frozen=True):
     """A page that waits to be fetched."""
@@ -87,6 +90,11 @@ class Record(Struct, omit_defaults=True, gc=False):
         is_format_1 = self.fingerprint and not self.checksum
         return has_secret(self.url) if is_format_1 else self.secret
 
+    @property
+    def page_problem(self) -> str | None:
+        """Why its page could not be read."""
+        return self.fetch.cause if self.fetch and self.fetch.status != "ok" else None
+
     def files(self) -> list[str]:
         """The sources that are this document as a file, or were."""
         return list(filter(is_path_key, self.readings))
@@ -127,6 +135,10 @@ class Record(Struct, omit_defaults=True, gc=False):
         fingerprint = _hash(self.key, words, self.date, self.private, taught)
         fetch = self.fetch and (self.fetch.status, self.fetch.cause)
         return fingerprint, _hash(fingerprint, states, self.path, fetch, self.extras)
+
+
+def text_digest(text: Text | Document) -> bytes:
+    return digest(text.description, text.page)
 
 
 def reading_hash(source: str, document: Document) -> int:

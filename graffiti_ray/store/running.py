@@ -56,3 +56,9 @@ def read_status(store: Store) -> SystemStatus | None:
         return json.decode((store.path / STATUS_FILE).read_bytes(), type=SystemStatus)
     except FileNotFoundError:
         return None
+
+
+def is_started(store: Store) -> bool:
+    """Whether `start` has left a system running."""
+    status = read_status(store)
+    return bool(status and status.started)

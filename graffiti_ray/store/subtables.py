@@ -28,8 +28,7 @@ class Subtable[Item]:
 
     def items(self, view: View, start: bytes = b"") -> Iterator[tuple[bytes, Item]]:
         """Those whose keys begin with `start`."""
-        cursor = view.txn.cursor(view.tables["values"])
-        for key, packed in cursor if cursor.set_range(self._prefix + start) else ():
+        for key, packed in view.items("values", self._prefix + start):
             if not key.startswith(self._prefix + start):
                 return
             yield key.removeprefix(self._prefix), self._decode(packed)

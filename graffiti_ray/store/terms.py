@@ -11,6 +11,7 @@ from graffiti_ray.store.environment import (
     pack_id,
     unpack_id,
 )
+from graffiti_ray.store.lmdb_files import DATA_FILE
 
 
 class TermTable:
@@ -42,7 +43,7 @@ class TermStore(TermTable):
         A copy of the table goes on to give out other IDs than the original, so it gets an
         identity of its own.
         """
-        file = str((self.environment.path / "data.mdb").stat().st_ino).encode()
+        file = str((self.environment.path / DATA_FILE).stat().st_ino).encode()
         with self.environment.writing() as txn:
             if txn.get(b"file", db=self._values) != file:
                 txn.put(b"file", file, db=self._values)

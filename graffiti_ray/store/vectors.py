@@ -1,6 +1,7 @@
 """The store's encoder, and the vectors that it has made, so that each text is encoded once."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ def model_encoder_id(folder: Path) -> str:
 def store_encoder(store: Store) -> EncoderFiles | None:
     """None unless the store is to be trained with meaning."""
     with store.documents.reading() as view:
-        if not view.value("encoder", str, ""):
+        if not view.encoder_id():
             return None
     if not encoder_path(store).exists():
         raise StoreError("The store's encoder is missing: `graffiti train` fetches it again.")
@@ -59,7 +60,7 @@ class VectorCache:
         with self._environment.reading() as txn:
             held = {text: txn.get(key, db=self._table) for text, key in keys.items()}
         missing = [text for text, vector in held.items() if vector is None]
-        batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
+        batches = list(map(list, batched(missing, _BATCH, strict=False)))
         for batch, vectors in self._encode(self._files, batches, names) if batches else ():
             with self._environment.writing() as txn:
                 for text, vector in zip(batch, vectors, strict=True):

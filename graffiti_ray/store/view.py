@@ -11,7 +11,7 @@ import zstandard
 from msgspec import msgpack
 
 from graffiti_ray.document import Document, Origin
-from graffiti_ray.errors import UsageError
+from graffiti_ray.errors import StoreError, UsageError
 from graffiti_ray.identity import (
     digest,
     document_key,
@@ -39,7 +39,11 @@ TABLES = (
     "tag uses",  # digest of a folded tag -> the tag, and its public and private documents
     "values",  # name -> a small value
 )
-COMBINED_FINGERPRINT = "stamps"  # the name of a value
+# The names of values.
+COMBINED_FINGERPRINT = "stamps"
+TAG_BOOK = "tag book"
+ENCODER = "encoder"
+UPGRADED_AT = "upgraded at"
 decode_record = msgpack.Decoder(Record).decode
 decode_tag_use = msgpack.Decoder(tuple[str, int, int]).decode
 decode_text = msgpack.Decoder(Text).decode
@@ -86,8 +90,10 @@ class View:
     def get(self, table: str, key: bytes) -> bytes | None:
         return self.txn.get(key, db=self.tables[table])
 
-    def items(self, table: str) -> Iterator[tuple[bytes, bytes]]:
-        return iter(self.txn.cursor(self.tables[table]))
+    def items(self, table: str, start: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
+        """In the order of their keys, from `start` on."""
+        cursor = self.txn.cursor(self.tables[table])
+        return iter(cursor if cursor.set_range(start) else ())
 
     def count(self, table: str) -> int:
         return int(self.txn.stat(self.tables[table])["entries"])
@@ -97,7 +103,15 @@ class View:
         return default if packed is None else msgpack.decode(packed, type=kind)
 
     def book(self) -> TagBook:
-        return self.value("tag book", TagBook, TagBook())
+        return self.value(TAG_BOOK, TagBook, TagBook())
+
+    def packed_book(self) -> bytes:
+        """Empty until a book is stored."""
+        return self.get("values", TAG_BOOK.encode()) or b""
+
+    def encoder_id(self) -> str:
+        """Empty unless the store is to be trained with meaning."""
+        return self.value(ENCODER, str, "")
 
     def fingerprint(self) -> str:
         """Changes exactly when training would see something else."""
@@ -111,8 +125,11 @@ class View:
         return {tag: (public, private) for tag, public, private in rows}
 
     def counted_tag_uses(self) -> dict[str, tuple[int, int]]:
-        uses = Counter(use for r in self.records() for use in r.tag_uses(r.labels()))
+        uses = self._count_tag_uses()
         return {tag: (uses[tag, False], uses[tag, True]) for tag, _ in uses}
+
+    def _count_tag_uses(self) -> Counter[tuple[str, bool]]:
+        return Counter(use for r in self.records() for use in r.tag_uses(r.labels()))
 
     def change_count(self) -> int:
         """Rises by one whenever a record changes in a way that shows. The tag book is apart."""
@@ -122,18 +139,21 @@ class View:
         """The IDs of the records, in any state, that changed after that count; the latest last."""
         if "changes" not in self.tables:  # format 1, where it cannot be upgraded
             return list(range(self.count("records"))) if count < self.change_count() else []
-        cursor = self.txn.cursor(self.tables["changes"])
-        ids = cursor.iternext(keys=False) if cursor.set_range(pack_count(count + 1)) else ()
-        return list(dict.fromkeys(map(unpack_id, ids)))
+        changes = self.items("changes", pack_count(count + 1))
+        return list(dict.fromkeys(unpack_id(id) for _, id in changes))
 
     def upgraded_at(self) -> int:
         """Labels up to this version were stored by Graffiti 0.1.0."""
-        return self.value("upgraded at", int, self.value("version", int, 0))
+        return self.value(UPGRADED_AT, int, self.value("version", int, 0))
 
     def record(self, id: int) -> Record | None:
         """In any state."""
         packed = self.get("records", pack_id(id))
         return decode_record(packed) if packed else None
+
+    def live(self, id: int) -> Record | None:
+        record = self.record(id)
+        return record if record and record.state == "live" else None
 
     def by_key(self, key: str) -> Record | None:
         """In any state."""
@@ -142,14 +162,18 @@ class View:
 
     def by_key_prefix(self, prefix: bytes) -> Record | None:
         """In any state, by the first bytes of `digest(key)`."""
-        cursor = self.txn.cursor(self.tables["keys"])
-        found = cursor.set_range(prefix) and cursor.key().startswith(prefix)
-        return self.record(unpack_id(cursor.value())) if found else None
+        key, id = next(self.items("keys", prefix), (b"", b""))
+        return self.record(unpack_id(id)) if key.startswith(prefix) else None
 
     def at(self, source: str) -> Record | None:
         """The record, in any state, that last had this file or this bookmark of an app."""
         packed = self.get(place_table(source), digest(source))
         return self.record(unpack_id(packed)) if packed else None
+
+    def once_had_text(self, document: Document) -> int | None:
+        """The ID of the post that has or had this very text."""
+        packed = self.get("files", digest("text", document.text))
+        return unpack_id(packed) if packed else None
 
     def trace(self, id: int, source: str) -> tuple[Record, str] | None:
         """Where a copy is now, given its record and source at some earlier time."""
@@ -174,8 +198,7 @@ class View:
             return record
         if (holder := self.at(path_key(path))) and path_key(path) in holder.readings:
             return holder
-        packed = self.get("files", digest("text", document.text))
-        same_text = self.record(unpack_id(packed)) if packed else None
+        same_text = None if (id := self.once_had_text(document)) is None else self.record(id)
         is_another_note = (
             record and record.path not in (None, path) and record.title != document.title
         )
@@ -214,6 +237,10 @@ class View:
     def records(self) -> Iterator[Record]:
         """The live documents, in order of arrival."""
         return (record for record in self.all_records() if record.state == "live")
+
+    def refuse_empty(self) -> None:
+        if not any(self.records()):
+            raise StoreError("The store has no documents: add some with `graffiti add SOURCE`.")
 
     def ordered(self) -> list[Record]:
         """The live documents by date, position in their source, and key."""

@@ -3,7 +3,7 @@
 import pytest
 
 from graffiti_ray.document import Document
-from graffiti_ray.store.upgrading import UPGRADED_AT
+from graffiti_ray.store.view import UPGRADED_AT
 
 URL = "https://a.test/rye"
 
