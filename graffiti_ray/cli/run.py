@@ -58,6 +58,7 @@ def run(
     if apply:
         from graffiti_ray.cli import write_back
         from graffiti_ray.operations import applying
+        from graffiti_ray.targets.planning import Policy
 
         targets = applying.writable(sources)
     elif yes or min_score is not None:
@@ -81,7 +82,7 @@ def run(
     if as_json or explain or not apply:  # or else the diff says it all
         _show(opened, added.ids, options, as_json)
     if apply:
-        policy = applying.Policy(min_score=min_score, model=model)
+        policy = Policy(min_score=min_score, model=model)
         asking = write_back.Asking(yes, diff="stderr" if as_json else "stdout")
         write_back.apply_tags(opened, targets, policy, asking, just_added=True)
     inputs.raise_if_unread()

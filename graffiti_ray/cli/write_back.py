@@ -20,10 +20,12 @@ from graffiti_ray.cli.output import (
 from graffiti_ray.document import Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.operations import applying, undoing
-from graffiti_ray.operations.applying import Outcome, Plan, Policy
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets.changes import Change, Folder
 from graffiti_ray.targets.kinds import is_one_post
+from graffiti_ray.targets.planning import Policy
+from graffiti_ray.targets.plans import Plan, diff_entry
+from graffiti_ray.targets.writing import Outcome
 
 MOST_NAMED = 50
 
@@ -131,7 +133,7 @@ def print_history(store: Store, as_json: bool) -> None:
 
 def _confirmed(changes: Sequence[Change], question: str, asking: Asking) -> bool:
     if asking.diff == "json":
-        print_json(map(applying.diff_entry, changes))
+        print_json(map(diff_entry, changes))
     else:
         here = f"{Path.cwd()}/"
         lines = (plain(line) + "\n" for change in changes for line in _diff(change, here))

@@ -15,8 +15,9 @@ from graffiti_ray.operations.growing_files import GrowingFile
 from graffiti_ray.operations.reading import Sources
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.reading import Source
-from graffiti_ray.store.intake import Intake, put_documents
+from graffiti_ray.store.intake import put_documents
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.remembered_options import remember
 from graffiti_ray.store.removal import empty_folders, retire_missing
 from graffiti_ray.store.scratch import distinct_documents

@@ -14,10 +14,10 @@ from graffiti_ray.operations.document_index import (
     searchable,
 )
 from graffiti_ray.operations.feedback import TagState, tag_states
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import View
 
 PAGE_SIZE = 50
 SEARCH_SECONDS = 0.1  # for one page, however big the collection

@@ -29,6 +29,9 @@ from graffiti_ray.operations.status import Summary, summarise
 from graffiti_ray.operations.tagger import Tagger
 from graffiti_ray.store.layout import Store, create_store, is_store, locate
 from graffiti_ray.store.published import Published, read_published
+from graffiti_ray.targets.planning import Policy
+from graffiti_ray.targets.plans import diff_entry
+from graffiti_ray.targets.writing import Outcome
 
 Name = str | os.PathLike[str]
 warn = logging.getLogger("graffiti_ray").warning
@@ -125,13 +128,13 @@ class Collection:
         plan = applying.plan(
             self._store,
             [os.fspath(target) for target in targets],
-            applying.Policy(**policy),
+            Policy(**policy),
             output=Path(output) if output else None,
             notify=warn,
         )
         for problem in (*plan.skipped, *plan.refused):
             warn("Skipped %s: %s", problem.where, problem.cause)
-        diff = list(map(applying.diff_entry, plan.changes))
+        diff = list(map(diff_entry, plan.changes))
         if yes and plan.changes:
             _finish(applying.carry_out(self._store, plan, notify=warn))
         return diff
@@ -143,7 +146,7 @@ class Collection:
     def export(
         self, output: Name, *, format: str | None = None, suggest: bool = False, **policy: Any
     ) -> exporting.Exported:
-        wanted = applying.Policy(**policy) if suggest or policy else None
+        wanted = Policy(**policy) if suggest or policy else None
         return exporting.export(self._store, Path(output), format, wanted)
 
     def status(self) -> Summary:
@@ -170,7 +173,7 @@ def _flat(tags: Sequence[str | Sequence[str]]) -> list[str]:
     return names
 
 
-def _finish(outcome: applying.Outcome) -> None:
+def _finish(outcome: Outcome) -> None:
     for note in outcome.notes:
         warn(note)
     for problem in outcome.problems:

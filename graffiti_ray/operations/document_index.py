@@ -13,11 +13,11 @@ from msgspec import Struct
 from graffiti_ray.document import fold_tag, title_or_opening
 from graffiti_ray.operations.feedback import UnknownDocumentError
 from graffiti_ray.store.corrections import decisions
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.latest_book import LatestBook
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook, count_tags
+from graffiti_ray.store.view import View
 
 # "tagged": by a person. "written": by Graffiti, and not reviewed. "dead": its link is.
 State = Literal["untagged", "tagged", "decided", "written", "dead"]

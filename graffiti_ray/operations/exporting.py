@@ -15,12 +15,12 @@ from graffiti_ray.operations.applying import suggester
 from graffiti_ray.operations.undoing import journal_lock
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.bookmarks import SHAARLI_NOTE
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import LEARNT
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.queries import is_untagged, stored_query
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import View
 from graffiti_ray.targets.changes import Placed
 from graffiti_ray.targets.export_formats import BOOKMARK_SPELLINGS, WRITERS, Entry
 from graffiti_ray.targets.journal import Run

@@ -12,10 +12,11 @@ from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.cleaning import SURROGATE, distinct_tags
 from graffiti_ray.store import corrections
 from graffiti_ray.store.corrections import Decision
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import View
 
 
 class UnknownDocumentError(UsageError):

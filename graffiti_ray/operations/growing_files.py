@@ -14,8 +14,9 @@ from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import digest, document_key
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
-from graffiti_ray.store.documents import Edit, View
-from graffiti_ray.store.intake import Intake
+from graffiti_ray.store.documents import Edit
+from graffiti_ray.store.merging import Intake
+from graffiti_ray.store.view import View
 
 LEAST_BYTES = 1 << 20
 MOST_NEW_BYTES = 8 << 20

@@ -12,13 +12,13 @@ from graffiti_ray.identity import digest
 from graffiti_ray.models.suggestion import Example
 from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.store.baseline import Baseline
-from graffiti_ray.store.documents import View, pack_value
 from graffiti_ray.store.examples import record_example
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.learnt import LearntDocument, Position, keep_learnt, restore_learnt
 from graffiti_ray.store.published import Published, model_fingerprint, read_published
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import View, pack_value
 from graffiti_ray.system.retraining import MOST_CHANGES
 
 KEEP_EVERY = 25  # changes: a new process learns at most so many by itself

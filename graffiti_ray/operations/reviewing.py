@@ -12,9 +12,9 @@ from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.operations.browsing import Page, fill_page
 from graffiti_ray.operations.document_index import DocumentIndex, Selection, State
 from graffiti_ray.operations.feedback import TagState, tag_states
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.queries import document_query, rejected_tags, stored_query
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.view import View
 from graffiti_ray.urls import has_secret, redacted
 
 if TYPE_CHECKING:

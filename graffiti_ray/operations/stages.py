@@ -23,12 +23,12 @@ from graffiti_ray.models.stages import Stages
 from graffiti_ray.models.suggestion import Example, Query
 from graffiti_ray.models.topic import Topic
 from graffiti_ray.operations.learning import Learner
-from graffiti_ray.store.documents import View, pack_value
 from graffiti_ray.store.examples import record_example
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.records import Record, collection_order
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.store.vectors import VectorCache, vectors_path
+from graffiti_ray.store.view import View, pack_value
 from graffiti_ray.system.encoding import encode_here
 from graffiti_ray.text.tokenizer import TOKENIZER_VERSION
 

@@ -9,12 +9,12 @@ from graffiti_ray.crawl.live_score import tally_predictions
 from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.tally import Tally
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.follows import read_follows
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import Published, is_current, read_published
 from graffiti_ray.store.running import SystemStatus, read_status
 from graffiti_ray.store.terms import TermStore
+from graffiti_ray.store.view import View
 from graffiti_ray.system.retraining import MOST_CHANGES, count_changes, why_train
 
 

@@ -7,10 +7,13 @@ from msgspec import Struct
 
 from graffiti_ray.errors import UsageError
 from graffiti_ray.operations import applying, undoing
-from graffiti_ray.operations.applying import HOW_TO_IMPORT, Outcome, Plan, Policy, writable_sources
+from graffiti_ray.operations.applying import HOW_TO_IMPORT, writable_sources
 from graffiti_ray.store.layout import Store
 from graffiti_ray.targets import journal
+from graffiti_ray.targets.planning import Policy
+from graffiti_ray.targets.plans import Plan
 from graffiti_ray.targets.undoing import standing, wrote_to
+from graffiti_ray.targets.writing import Outcome
 
 if TYPE_CHECKING:
     from graffiti_ray.operations.tagger import Tagger

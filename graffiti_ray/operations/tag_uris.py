@@ -9,9 +9,10 @@ from graffiti_ray.identity import digest
 from graffiti_ray.models.suggestion import Suggestion
 from graffiti_ray.operations.feedback import Feedback, record_feedback
 from graffiti_ray.sources.cleaning import one_line
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import View
 
 OWN_PREFIX = "urn:graffiti:tag:"
 URI = re.compile(r"(https?://|urn:)\S+")

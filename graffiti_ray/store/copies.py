@@ -9,9 +9,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import permutations
 
 from graffiti_ray.identity import is_inside, path_of, url_key
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.similarity import ALIKE, MOST_CANDIDATES, NEARLY_THE_SAME, Copy, Similarity
+from graffiti_ray.store.view import View
 
 Folders = tuple[str, str]  # the original's and the copy's
 SURE_VOTES = 12  # so many equal files are copies, whatever else their folders hold

@@ -6,8 +6,9 @@ from typing import Literal
 from graffiti_ray.document import Document, Origin, fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.store.documents import Edit
-from graffiti_ray.store.intake import Intake, put_documents
+from graffiti_ray.store.intake import put_documents
 from graffiti_ray.store.labels import REVIEW, Reading, set_label
+from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.removal import remove_documents
 from graffiti_ray.store.tag_book import TagBook

@@ -2,9 +2,9 @@
 
 from graffiti_ray.document import Document, fold_tag
 from graffiti_ray.errors import SourceError
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.view import View
 
 
 def refuse_if_cut(

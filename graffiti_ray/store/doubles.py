@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from graffiti_ray.document import fold_tag
 from graffiti_ray.identity import digest, is_web_url, url_key
 from graffiti_ray.store.copies import CopyFinder, stored_copies, stored_copy
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.labels import REVIEW, Label, set_aside, set_label, written_form
 from graffiti_ray.store.places import choose_key, choose_path
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.removal import remove_documents
 from graffiti_ray.store.similarity import Copy, Similarity
+from graffiti_ray.store.view import View
 
 
 def find_doubles(view: View) -> dict[int, int]:

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from graffiti_ray.identity import digest
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.subtables import Subtable
+from graffiti_ray.store.view import View
 
 
 class Follow(Struct, omit_defaults=True):

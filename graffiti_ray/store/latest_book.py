@@ -1,7 +1,7 @@
 """The tag book for a process that asks again and again."""
 
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import View
 
 
 class LatestBook:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import pack_id, unpack_id
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.view import View
 
 BATCH_DOCUMENTS = 2000
 BATCH_BYTES = 1 << 20

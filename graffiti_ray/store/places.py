@@ -4,10 +4,11 @@ import os
 
 from graffiti_ray.document import Document
 from graffiti_ray.identity import digest, path_key, path_of, url_key
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.labels import set_aside
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.view import View
 
 CLUE_LENGTH = 40  # characters
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct, msgpack
 
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import open_derived, pack_id
 from graffiti_ray.store.pending import PendingDocument
 from graffiti_ray.store.subtables import Subtable
+from graffiti_ray.store.view import View
 
 
 class Prediction(Struct, array_like=True, frozen=True):

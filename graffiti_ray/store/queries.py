@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from graffiti_ray.document import Document
 from graffiti_ray.identity import document_key
 from graffiti_ray.models.suggestion import Query
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
+from graffiti_ray.store.view import View
 
 
 def is_untagged(record: Record, book: TagBook) -> bool:

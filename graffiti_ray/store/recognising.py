@@ -9,11 +9,11 @@ from msgspec import Struct
 from graffiti_ray.document import Document, Origin
 from graffiti_ray.identity import is_inside, is_web_url, path_key, url_key
 from graffiti_ray.store.copies import Candidates, CopyFinder, stored_copies, stored_copy
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import written_form
 from graffiti_ray.store.places import file_exists, resembles_a_post
 from graffiti_ray.store.records import Record, text_digest
 from graffiti_ray.store.similarity import ALIKE, NEARLY_THE_SAME, Copy, Similarity
+from graffiti_ray.store.view import View
 
 LARGE_INDEX = 10_000  # entries, of which a post has five or more
 

@@ -3,8 +3,8 @@
 from graffiti_ray.document import Origin
 from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.sources.options import ReadOptions
-from graffiti_ray.store.documents import View
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.view import View
 
 
 def remembered(store: Store) -> FolderOptions:

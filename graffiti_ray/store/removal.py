@@ -8,12 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from graffiti_ray.identity import is_inside, is_path_key, path_key, path_of
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.labels import EARLIER, FEED, REVIEW, set_aside
 from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.places import file_exists, save_after_loss
 from graffiti_ray.store.records import Record
+from graffiti_ray.store.view import View
 
 LONGEST_BLANK_FILE = 8  # bytes
 MANY_POSTS = 5

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 from graffiti_ray.document import Document, Origin, fold_tag
 from graffiti_ray.store.documents import DocumentStore, Edit
-from graffiti_ray.store.intake import Intake, put_documents
+from graffiti_ray.store.intake import put_documents
+from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.tag_book import count_tags
 
 

@@ -2,12 +2,13 @@
 
 from graffiti_ray.document import Document
 from graffiti_ray.identity import SHARED_LINK_ENTRY, digest, entry_key, url_key
-from graffiti_ray.store.documents import Edit, View
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.labels import REVIEW, set_label
 from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.places import save_after_loss
 from graffiti_ray.store.records import Entry, Record, Text
+from graffiti_ray.store.view import View
 
 
 def follow_bookmark(edit: Edit, intake: Intake, record: Record, source: str) -> bool:

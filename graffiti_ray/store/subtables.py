@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import msgpack
 
-from graffiti_ray.store.documents import Edit, View, pack_value
+from graffiti_ray.store.documents import Edit
+from graffiti_ray.store.view import View, pack_value
 
 
 class Subtable[Item]:

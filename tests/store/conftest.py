@@ -9,11 +9,13 @@ from graffiti_ray.operations.adding import add
 from graffiti_ray.operations.reading import SourceOptions, open_sources
 from graffiti_ray.store.checking import check_documents
 from graffiti_ray.store.doubles import find_doubles
-from graffiti_ray.store.intake import Intake, put_documents
+from graffiti_ray.store.intake import put_documents
 from graffiti_ray.store.layout import Store, create_store, is_store
+from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.targets.changes import Change
 from graffiti_ray.targets.journal import relabel
+from graffiti_ray.targets.planning import Policy
 from tests.support.filled_store import review
 
 
@@ -85,7 +87,7 @@ class User:
         """Writes this tag to every document that may have it."""
         sure = [Suggestion(tag, 1.0, "yes")]
         tagger = SimpleNamespace(suggest_batch=lambda queries, **_: [sure for _ in queries])
-        policy = applying.Policy(new_tags=True, **policy)
+        policy = Policy(new_tags=True, **policy)
         plan = applying.plan(self.store, [str(target)], policy, tagger=tagger)
         return applying.carry_out(self.store, plan)
 
