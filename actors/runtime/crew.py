@@ -36,7 +36,7 @@ class Crew:
         self._generation = f"{self.terms.identity()}-{TOKENIZER_VERSION}"
         with store.documents.editing() as edit:
             requeue_if_stale(edit, self._generation)
-        for folder in store.derived_path.glob("*"):
+        for folder in store.derived_path.glob("*/"):
             if folder.name != self._generation:
                 shutil.rmtree(folder)
         self._term_registry = spawn(TermRegistry, "TermRegistry", HEAD, store.terms_path)

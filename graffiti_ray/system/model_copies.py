@@ -46,6 +46,6 @@ class ModelCopies:
                 while file.tell() < size:
                     file.write(self._source.chunk(listing.folder, name, file.tell()))
         draft.rename(folder)
-        folders = sorted(self._path.iterdir(), key=lambda path: path.stat().st_mtime)
+        folders = sorted(self._path.glob("*/"), key=lambda path: path.stat().st_mtime)
         for old in folders[:-MODELS_KEPT]:
             shutil.rmtree(old)
