@@ -15,14 +15,19 @@ def exact_url(link: str, base: URL | None = None) -> URL:
     """With its escapes as they are. yarl would send `?q=a%2Fb` as `?q=a/b`. Raises ValueError."""
     link = urljoin(str(base), link.strip()) if base else link.strip()
     parsed, parts = URL(link), urlsplit(link)
-    path = parsed.raw_path if "/." in parts.path else quote(parts.path, LEFT_AS_THEY_ARE)
+    path = parsed.raw_path if "/." in parts.path else _escaped(parts.path)
     return URL.build(
         scheme=parsed.scheme,
         authority=parsed.raw_authority,
         path=path,
-        query_string=quote(parts.query, LEFT_AS_THEY_ARE, errors="surrogateescape"),
+        query_string=_escaped(parts.query),
         encoded=True,
     )
+
+
+def _escaped(part: str) -> str:
+    """A header's bytes that are not UTF-8 go back to the server as they came."""
+    return quote(part, LEFT_AS_THEY_ARE, errors="surrogateescape")
 
 
 def with_parameter(url: URL, name: str, value: int) -> URL:

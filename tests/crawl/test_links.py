@@ -5,10 +5,12 @@ import time
 
 import pytest
 from aiohttp import web
+from yarl import URL
 
 from graffiti_ray.crawl.direct import fill_pages, read_urls
 from graffiti_ray.document import Document
 from graffiti_ray.net.client import Response, _retry_after
+from graffiti_ray.net.links import exact_url
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.sources import SourceSettings
 
@@ -74,6 +76,11 @@ def test_escapes_are_sent_as_they_were_written(site, fetch, target):
     site.serve("/short", status=302, headers={"Location": target})
     fetch(site.url(target), site.url("/short"))
     assert sent == ["/robots.txt", target, target]
+
+
+def test_a_redirect_in_latin_1_keeps_its_bytes():
+    location = b"/caf\xe9?q=cr\xe8me".decode(errors="surrogateescape")  # as aiohttp reads it
+    assert str(exact_url(location, URL("http://a.test/"))) == "http://a.test/caf%E9?q=cr%E8me"
 
 
 def test_an_asctime_date_is_in_utc(monkeypatch):
