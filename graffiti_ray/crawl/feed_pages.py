@@ -8,7 +8,7 @@ from contextlib import suppress
 from msgspec import Struct
 from yarl import URL
 
-from graffiti_ray.crawl.templates import names_tag
+from graffiti_ray.crawl.slugs import names_tag
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import digest, document_key
 from graffiti_ray.net.client import Client, Request, Response

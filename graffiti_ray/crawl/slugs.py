@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from urllib.parse import unquote, urlsplit
 
 from graffiti_ray.errors import UsageError
 
@@ -62,7 +63,9 @@ def hashtag(tag: str) -> str:
     return "".join(c for c in tag if _is_letter(c) or c == "_")
 
 
-def names_tag(text: str, tag: str) -> bool:
-    """Whether the text has the tag as whole words, in any site's spelling."""
+def names_tag(url: str, tag: str) -> bool:
+    """Whether the URL's path or query has the tag as whole words, in any site's spelling."""
+    parts = urlsplit(url)
+    words = slug(unquote(f"{parts.path}?{parts.query}"))
     spellings = (slug(spell(tag)) for spell in (str, wordpress, hugo, devto))
-    return any(f"-{name}-" in f"-{slug(text)}-" for name in spellings)
+    return any(f"-{name}-" in f"-{words}-" for name in spellings if name)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
 from graffiti_ray.crawl import slugs
 from graffiti_ray.errors import UsageError
@@ -57,9 +57,3 @@ def feed_url(template: str, tag: str) -> str:
     if not is_web_url(url) or not host_of(url):
         raise UsageError("The feed's address is no valid http(s) URL.")
     return url
-
-
-def names_tag(url: str, tag: str) -> bool:
-    """Whether the URL's path or query has the tag as whole words, in any site's spelling."""
-    parts = urlsplit(url)
-    return slugs.names_tag(unquote(f"{parts.path}?{parts.query}"), tag)

@@ -9,7 +9,8 @@ import pytest
 
 from graffiti_ray.crawl import feed_work
 from graffiti_ray.crawl.polling import pause_after, poll_feed
-from graffiti_ray.crawl.templates import PRESETS, feed_url, names_tag
+from graffiti_ray.crawl.slugs import names_tag
+from graffiti_ray.crawl.templates import PRESETS, feed_url
 from graffiti_ray.errors import UsageError
 from graffiti_ray.net.client import Client
 from graffiti_ray.settings.crawl import CrawlSettings
@@ -225,6 +226,11 @@ def test_a_preset_spells_a_tag_as_its_site_does(preset):
         url = feed_url(f"{preset}:a.example", tag)
         assert unquote(url) == "https://a.example" + PRESETS[preset].path.format(tag=spelled)
         assert names_tag(url, tag)
+
+
+def test_a_home_page_does_not_name_a_tag_that_has_no_letters():
+    assert names_tag("https://a.example/tag/%F0%9F%93%9A/feed/", "📚")
+    assert not names_tag("https://a.example/", "📚")
 
 
 @pytest.mark.skipif(not shutil.which("hugo"), reason="needs Hugo")
