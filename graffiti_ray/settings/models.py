@@ -4,8 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Positive = Annotated[int, Meta(ge=1)]
-Count = Annotated[int, Meta(ge=0)]
+from graffiti_ray.settings.ranges import Count, Positive
 
 
 class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Count = Annotated[int, Meta(ge=1)]
-Seconds = Annotated[float, Meta(gt=0)]
+from graffiti_ray.settings.ranges import Positive, Seconds
 
 
 class ServeSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -15,7 +14,7 @@ class ServeSettings(Struct, frozen=True, forbid_unknown_fields=True):
     allow_origins: tuple[str, ...] = ()  # web pages and browser extensions that may call the API
     project_id: Annotated[str, Meta(pattern=r"\A[\w.-]+\Z")] = "graffiti"  # in Annif's API
     language: str = "en"  # of the tags, in Annif's API
-    max_request_bytes: Count = 10_000_000
-    max_requests: Count = 256  # in progress at once
+    max_request_bytes: Positive = 10_000_000
+    max_requests: Positive = 256  # in progress at once
     request_timeout_s: Seconds = 30  # for a request's body to arrive
     catch_up_s: Seconds = 10  # how long the store must be quiet before the server trains

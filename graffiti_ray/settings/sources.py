@@ -1,10 +1,10 @@
 """The [sources] section of graffiti.toml."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-Positive = Annotated[int, Meta(gt=0)]
+from graffiti_ray.settings.ranges import Positive
 
 
 class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,16 +4,15 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Count = Annotated[int, Meta(ge=1)]
-Seconds = Annotated[float, Meta(gt=0)]
+from graffiti_ray.settings.ranges import Positive, Seconds
 
 
 class SystemSettings(Struct, frozen=True, forbid_unknown_fields=True):
     address: str | None = None  # of a Ray cluster; without it, commands start a private Ray
-    workers: Count | None = None  # TagWorkers on each host; by default, by cores and tags
-    max_workers: Count | None = None  # on each host; by default, by cores and memory
+    workers: Positive | None = None  # TagWorkers on each host; by default, by cores and tags
+    max_workers: Positive | None = None  # on each host; by default, by cores and memory
     worker_per_tag: bool = False  # whatever max_workers says
-    collators: Count | None = None  # on each host; by default, by cores
+    collators: Positive | None = None  # on each host; by default, by cores
     pins: dict[str, str] = {}  # followed tag -> a host's address, or "head"
     auto_train: bool = True  # in full, by a started system or the server
     retrain_share: Annotated[float, Meta(ge=0)] = 0.05  # of the documents must have changed
