@@ -12,6 +12,7 @@ from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.text.extract import Page, tidy
 
 MAX_MEMORY = 1 << 30
+LONGEST_S = 86400  # the setting may be `inf`, which is no limit that a process can be given
 AT_ONCE = 2
 
 
@@ -21,7 +22,7 @@ class PdfReader:
         self._processes = asyncio.Semaphore(AT_ONCE)
 
     async def read(self, body: bytes) -> Page:
-        seconds = self._settings.timeout_s
+        seconds = min(self._settings.timeout_s, LONGEST_S)
         limits = str(self._settings.pdf_pages), str(int(seconds) + 1)
         async with self._processes:
             process = await asyncio.create_subprocess_exec(

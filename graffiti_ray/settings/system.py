@@ -18,4 +18,5 @@ class SystemSettings(Struct, frozen=True, forbid_unknown_fields=True):
     retrain_share: Annotated[float, Meta(ge=0)] = 0.05  # of the documents must have changed
     retrain_quiet_s: Seconds = 60  # before a started system trains
     dashboard_port: Annotated[int, Meta(ge=1, le=65535)] | None = None  # the first free from 8265
-    deadline_s: Seconds = 300  # how long a command waits for a system that makes no progress
+    # How long a command waits for a system that makes no progress. Ray cannot wait for `inf`.
+    deadline_s: Annotated[float, Meta(gt=0, le=1e9)] = 300

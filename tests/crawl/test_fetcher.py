@@ -90,6 +90,11 @@ def test_a_bad_page_costs_only_itself(site, fetch, answer, status, cause):
     assert bad.cause.startswith(cause)
 
 
+def test_a_pdf_is_read_with_no_time_limit(site, fetch):
+    site.serve("/file", pdf("Proofing times"), "application/pdf")
+    assert fetch(site.url("/file"), timeout_s=float("inf")).text == "Proofing times"
+
+
 def test_endless_and_trickling_bodies(site, fetch):
     site.routes["/endless"] = streaming(b"x" * 65536, 0)
     site.routes["/trickle"] = streaming(b"x", 0.05)
