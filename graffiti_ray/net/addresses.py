@@ -1,10 +1,9 @@
 """Which addresses a link may reach, and the parts of a URL that crawling goes by."""
 
-import ipaddress
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from urllib.parse import urlsplit
 
 from graffiti_ray.errors import UsageError
@@ -49,7 +48,7 @@ class Allowance:
 
     def __init__(self, entries: Iterable[str]) -> None:
         self._names: set[str] = set()
-        self._networks: list[ipaddress.IPv4Network | ipaddress.IPv6Network] = []
+        self._networks: list[IPv4Network | IPv6Network] = []
         for entry in entries:
             for part in entry.split(","):
                 self._add(part.strip())

@@ -7,8 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore
 
@@ -20,13 +18,12 @@ from graffiti_ray.net.addresses import Allowance
 from graffiti_ray.net.failure import FetchError
 from graffiti_ray.net.guard import Guard
 from graffiti_ray.net.links import exact_url, refuse_unless_typed
-from graffiti_ray.net.sites import Site, Sites
+from graffiti_ray.net.refusals import heed_refusal
+from graffiti_ray.net.sites import Sites
 from graffiti_ray.settings.crawl import FetchSettings
 
 REDIRECTS = (301, 302, 303, 307, 308)
 TRIES = 3  # of a request that is answered with "later"
-DEFAULT_PAUSE_S = 1.0  # after a 429 that names none
-LONGEST_PAUSE_S = 86400.0
 
 
 @dataclass
@@ -100,13 +97,14 @@ class Client:
         async def download(url: URL) -> bytes:
             return (await self.request(url, Request(request.allow_hosts, for_robots=True))).body
 
+        max_wait_s = self._settings.max_wait_s
         with self._sites.visit(url.raw_host.rstrip(".")) as site:
             if not request.for_robots and url.host not in self._settings.ignore_robots:
                 await robots.check_allowed(site, url, download)
             for _ in range(TRIES):
                 async with site.turn():
                     response = await self._send(url, request, guard)
-                    if not _heed_refusal(site, response, self._settings):
+                    if not heed_refusal(site, response.status, response.headers, max_wait_s):
                         break
         return response
 
@@ -173,31 +171,6 @@ class Client:
                 max_line_size=65536,
             )
         return self._sessions[guard]
-
-
-def _heed_refusal(site: Site, response: Response, settings: FetchSettings) -> bool:
-    """Pause the site if it says so. True if it is worth waiting to ask again."""
-    pause = _retry_after(response) if response.status in (429, 503) else None
-    if pause is None and response.status != 429:
-        site.note_answer()
-        return False
-    site.note_refusal(DEFAULT_PAUSE_S if pause is None else pause)
-    return (pause or 0) <= settings.max_wait_s
-
-
-def _retry_after(response: Response) -> float | None:
-    value = response.headers.get("Retry-After", "").strip()
-    try:
-        seconds = float(value) if value[:1].isdigit() else _moment(value) - time.time()
-    except ValueError, OverflowError:
-        return None
-    return min(max(seconds, 0), LONGEST_PAUSE_S)
-
-
-def _moment(date: str) -> float:
-    """HTTP's dates are in UTC, also in asctime's form, which names no zone."""
-    moment = parsedate_to_datetime(date)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 @contextmanager

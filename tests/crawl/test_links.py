@@ -9,8 +9,8 @@ from yarl import URL
 
 from graffiti_ray.crawl.direct import fill_pages, read_urls
 from graffiti_ray.document import Document
-from graffiti_ray.net.client import Response, _retry_after
 from graffiti_ray.net.links import exact_url
+from graffiti_ray.net.refusals import retry_after
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.sources import SourceSettings
 
@@ -88,7 +88,7 @@ def test_an_asctime_date_is_in_utc(monkeypatch):
         patch.setenv("TZ", "XXX-9")
         time.tzset()
         in_an_hour = time.asctime(time.gmtime(time.time() + 3600))
-        pause = _retry_after(Response(None, 429, {"Retry-After": in_an_hour}))
+        pause = retry_after({"Retry-After": in_an_hour})
     time.tzset()
     assert pause == pytest.approx(3600, abs=60)
 
