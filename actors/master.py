@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import ray
 
-from actors.runtime.spawning import actor_log, dismiss
+from actors.runtime.spawning import MASTER, actor_log, dismiss, root_cause
 from graffiti_ray.crawl.pages import waiting_links
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.progress import Progress
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from graffiti_ray.system.tagging import Tagging
     from graffiti_ray.system.trainer import Trainer
 
-MASTER = "Master"
-
 
 class Master:
     """Each call has a thread of its own and is safe to repeat. All that lasts is in the store."""
@@ -36,7 +34,7 @@ class Master:
     def __init__(self, store_path: Path, started: bool, training: bool) -> None:
         self._store_path = store_path
         self._started = started
-        self._collators = training or started
+        self._with_collators = training
         self._log = actor_log("master")
         self._starting = threading.Lock()
         self._running: Supervisor | None = None
@@ -183,8 +181,8 @@ class Master:
             if self._running is None:
                 from actors.runtime.supervisor import Supervisor
 
-                store = Store(self._store_path)
-                self._running = Supervisor(store, started=self._started, training=self._collators)
+                store, training = Store(self._store_path), self._with_collators
+                self._running = Supervisor(store, started=self._started, training=training)
             return self._running
 
     def _run(self) -> None:
@@ -197,6 +195,5 @@ class Master:
             except Exception as error:
                 self._log.exception("failed; the last model stays in service")
                 if self._running:
-                    cause = getattr(error, "cause", error)
-                    self._running.training_error = f"Training failed: {cause}"
+                    self._running.training_error = f"Training failed: {root_cause(error)}"
             time.sleep(1)

@@ -10,7 +10,7 @@ from msgspec import msgpack
 from ray.exceptions import RayActorError
 
 from actors.runtime.model_source import MasterModels
-from actors.runtime.spawning import Handle, actor_log
+from actors.runtime.spawning import Handle, actor_log, root_cause
 from graffiti_ray.store.orders import Orders
 from graffiti_ray.store.pending import PendingDocument
 from graffiti_ray.store.running import Report, WorkerStatus
@@ -101,7 +101,7 @@ class TagWorker:
             await asyncio.sleep(PAUSE_AFTER_FAULT_S)
         except Exception as error:
             self._log.exception("cannot tokenise")
-            cause = getattr(error, "cause", error)
+            cause = root_cause(error)
             self._fault = None if isinstance(cause, RayActorError) else str(cause)
             await asyncio.sleep(PAUSE_AFTER_FAULT_S)
 

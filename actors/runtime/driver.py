@@ -17,9 +17,9 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError, RayError, RaySystemError, RayTaskError
 
-from actors.master import MASTER, Master
+from actors.master import Master
 from actors.runtime.connection import GONE, Call
-from actors.runtime.spawning import dismiss, spawn
+from actors.runtime.spawning import MASTER, dismiss, root_cause, spawn
 from graffiti_ray.errors import GraffitiError
 from graffiti_ray.identity import digest
 from graffiti_ray.progress import Progress
@@ -80,10 +80,7 @@ class Driver:
                     progress(*self._step(call.training))
                 return ray.get(answer)
             except RayTaskError as error:
-                cause: BaseException = error
-                while isinstance(cause, RayTaskError):
-                    cause = cause.cause
-                if isinstance(cause, GraffitiError | OSError):
+                if isinstance(cause := root_cause(error), GraffitiError | OSError):
                     raise cause from None
                 raise
             except RayActorError as error:

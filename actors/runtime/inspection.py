@@ -1,5 +1,7 @@
 """Verifying every host's cache and shards against the registries."""
 
+from itertools import batched
+
 import ray
 from ray.exceptions import ObjectLostError, RayActorError
 
@@ -7,6 +9,7 @@ from actors.runtime.crew import Crew
 from graffiti_ray.store.layout import Store
 from graffiti_ray.system.collation import Collation
 from graffiti_ray.system.indexing import garbled_documents
+from graffiti_ray.system.placement import shard_host, shard_slot
 
 BATCH = 5000
 NO_ANSWER = (RayActorError, ObjectLostError, TimeoutError)
@@ -47,15 +50,14 @@ def _inspect_shard(
     crew: Crew, store: Store, shard: str, ids: list[int]
 ) -> tuple[list[int], list[int]]:
     """The documents that it lacks, and those that it garbles."""
-    host, _, slot = shard.partition("/")
-    if not (collators := crew.collators.get(host)):
+    if not (collators := crew.collators.get(shard_host(shard))):
         return ids, []
     lacking, garbled = [], []
-    for start in range(0, len(ids), BATCH):
+    for batch in batched(ids, BATCH, strict=False):
         with store.documents.reading() as view:
-            asked = [record for id in ids[start : start + BATCH] if (record := view.record(id))]
+            asked = list(filter(None, map(view.record, batch)))
         versions = [record.id for record in asked], [record.words_digest for record in asked]
-        answer = collators[0].read_shard.remote(int(slot), *versions)
+        answer = collators[0].read_shard.remote(shard_slot(shard), *versions)
         held = ray.get(answer, timeout=store.settings.system.deadline_s)
         lacking += [record.id for record, has in zip(asked, held.found, strict=True) if not has]
         with store.documents.reading() as view:

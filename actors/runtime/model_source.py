@@ -2,6 +2,7 @@
 
 import ray
 
+from actors.runtime.spawning import MASTER
 from graffiti_ray.store.published import ModelListing
 
 
@@ -9,9 +10,9 @@ class MasterModels:
     """A ModelSource."""
 
     def listing(self, version: int) -> ModelListing | None:
-        answer: ray.ObjectRef = ray.get_actor("Master").model_listing.remote(version)
+        answer: ray.ObjectRef = ray.get_actor(MASTER).model_listing.remote(version)
         return ray.get(answer)
 
     def chunk(self, folder: str, name: str, start: int) -> bytes:
-        answer: ray.ObjectRef = ray.get_actor("Master").model_chunk.remote(folder, name, start)
+        answer: ray.ObjectRef = ray.get_actor(MASTER).model_chunk.remote(folder, name, start)
         return ray.get(answer)

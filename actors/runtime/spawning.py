@@ -6,10 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 import ray
+from ray.exceptions import RayTaskError
 
 from graffiti_ray.system.placement import HEAD, Host
 
 Handle = Any  # ray.actor.ActorHandle
+MASTER = "Master"
 HEAD_RESOURCE = "node:__internal_head__"
 
 
@@ -39,6 +41,13 @@ def spawn(plain: type, name: str, host: str, *arguments: object, **options: Any)
 def dismiss(name: str) -> None:
     with suppress(ValueError):  # no actor has that name
         ray.kill(ray.get_actor(name))
+
+
+def root_cause(error: BaseException) -> BaseException:
+    """What was raised in an actor, without Ray's wrapping for each call on the way."""
+    while isinstance(error, RayTaskError):
+        error = error.cause
+    return error
 
 
 def live_hosts() -> list[Host]:

@@ -9,7 +9,7 @@ import ray
 from ray.exceptions import RayActorError, RayError
 
 from actors.runtime.crew import Crew
-from actors.runtime.spawning import actor_log, live_hosts
+from actors.runtime.spawning import actor_log, live_hosts, root_cause
 from actors.runtime.standing_gauge import StandingGauge
 from graffiti_ray.errors import StoreError
 from graffiti_ray.store.layout import Store
@@ -41,7 +41,7 @@ class Supervisor:
         self.training_step: str | None = None
         self.training_error: str | None = None  # of the last training that nobody waited for
         self._started = started
-        self._collators = training
+        self._with_collators = training
         self._hosts, self._hosts_at = live_hosts(), time.monotonic()
         self._calls: dict[Assignment, tuple[Orders, ray.ObjectRef]] = {}
         self._published: SystemStatus | None = None
@@ -75,7 +75,7 @@ class Supervisor:
         return next(filter(None, errors), None)
 
     def start_collators(self) -> None:
-        self._collators, self._hosts_at = True, 0
+        self._with_collators, self._hosts_at = True, 0
         self.tick()
 
     def _run(self) -> None:
@@ -111,7 +111,8 @@ class Supervisor:
     def _arrange(self, tags: list[str]) -> Collection[Assignment]:
         if time.monotonic() - self._hosts_at > HOSTS_EVERY_S:
             self._hosts, self._hosts_at = live_hosts(), time.monotonic()
-        self.crew.arrange(self._hosts, tags, self.store.settings.system, training=self._collators)
+        settings = self.store.settings.system
+        self.crew.arrange(self._hosts, tags, settings, training=self._with_collators)
         return self.crew.workers
 
     def _hear_reports(self) -> None:
@@ -124,8 +125,7 @@ class Supervisor:
             except RayActorError:
                 report = None
             except RayError as error:
-                cause = str(getattr(error, "cause", error))
-                report = WorkerStatus(assignment.name, assignment.host, cause), 0
+                report = WorkerStatus(assignment.name, assignment.host, str(root_cause(error))), 0
             self.supervision.hear(assignment, report)
 
     def _publish_status(self) -> None:

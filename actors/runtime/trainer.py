@@ -16,6 +16,7 @@ from graffiti_ray.progress import Progress
 from graffiti_ray.store.layout import Store
 from graffiti_ray.system.batches import Collated
 from graffiti_ray.system.collation import Collation, Manifest, packed_rows
+from graffiti_ray.system.placement import shard_host, shard_slot
 from graffiti_ray.system.trainer import ShardCollector, Trainer, WaitUntilNone
 
 PAUSE_AFTER_LOSS_S = 0.5
@@ -28,9 +29,9 @@ def cluster_trainer(
 
     def ask_host(host: str, manifest: Manifest, collation: Collation) -> list[Collated]:
         batches = [
-            (int(shard.partition("/")[2]), ids[start : start + PIECE_DOCUMENTS], start)
+            (shard_slot(shard), ids[start : start + PIECE_DOCUMENTS], start)
             for shard, ids in manifest.items()
-            if shard.partition("/")[0] == host
+            if shard_host(shard) == host
             for start in range(0, len(ids), PIECE_DOCUMENTS)
         ]
 
@@ -42,11 +43,12 @@ def cluster_trainer(
             return collator.collate.remote(slot, records, collation.packed_book, gone, pool)
 
         answers = list(pool.attempt(submit, range(len(batches)), host))
-        time.sleep(PAUSE_AFTER_LOSS_S * (len(answers) < len(batches)))
+        if len(answers) < len(batches):
+            time.sleep(PAUSE_AFTER_LOSS_S)
         return answers
 
     def ask_shards(manifest: Manifest, collation: Collation) -> Iterator[Collated]:
-        hosts = {shard.partition("/")[0] for shard in manifest}
+        hosts = set(map(shard_host, manifest))
         with ThreadPoolExecutor(len(hosts) or 1) as threads:
             return chain(*threads.map(lambda host: ask_host(host, manifest, collation), hosts))
 

@@ -39,6 +39,14 @@ class Assignment(Struct, frozen=True):
         return f"TagWorker[{self.tags[0] if self.tags else self.shard}]"
 
 
+def shard_host(shard: str) -> str:
+    return shard.partition("/")[0]
+
+
+def shard_slot(shard: str) -> int:
+    return int(shard.partition("/")[2])
+
+
 class HostFolder(Struct, frozen=True):
     """Where a host keeps its cache and shards. Only that host asks for `path`."""
 

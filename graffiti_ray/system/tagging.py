@@ -4,6 +4,7 @@ import logging
 import pickle
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,8 @@ class Tagging(Struct):
     options: dict[str, Any]
 
 
-AskCollators = Callable[
-    [Tagging, list[bytes]], list[bytes | None]
-]  # packed, so the Master need not look
+# The batches and their answers are packed, so that the Master need not look into them.
+AskCollators = Callable[[Tagging, list[bytes]], list[bytes | None]]
 
 
 def suggest_on_hosts(
@@ -49,10 +49,9 @@ def suggest_on_hosts(
     if len(queries) < WORTH_THE_HOSTS or not (folder and (published := published_in(folder))):
         return suggest_on_all_cores(model, queries, **options)
     tagging = Tagging(published.version, folder, model.packed_learnt(), options)
-    batches = [queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH)]
+    batches = batched(queries, _BATCH, strict=False)
     answers: list[list[Suggestion]] = []
-    for start in range(0, len(batches), _BATCHES_PER_CALL):
-        some = batches[start : start + _BATCHES_PER_CALL]
+    for some in batched(batches, _BATCHES_PER_CALL, strict=False):
         for batch, packed in zip(some, ask(tagging, list(map(pickle.dumps, some))), strict=True):
             answers += pickle.loads(packed) if packed else model.suggest_batch(batch, **options)
     return answers

@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 from typing import Protocol
 
@@ -23,6 +24,7 @@ from graffiti_ray.store.vectors import EncodeBatches
 from graffiti_ray.system.batches import Collated, collate_texts
 from graffiti_ray.system.collation import Collation, Manifest, packed_rows, tag_rules
 from graffiti_ray.system.encoding import encode_here, write_meaning
+from graffiti_ray.system.placement import shard_host
 
 MOST_ATTEMPTS = 6
 LONG_QUEUE = 20_000  # documents to tokenise: an import, which is only counted until it has passed
@@ -121,7 +123,7 @@ class ShardCollector:
                 return missing + waiting
             manifest = collation.manifest(view)
         lost: list[int] = []
-        for shard in [shard for shard in manifest if shard.partition("/")[0] not in self.hosts()]:
+        for shard in [shard for shard in manifest if shard_host(shard) not in self.hosts()]:
             lost += manifest.pop(shard).tolist()
         for collated in self.ask_shards(manifest, collation):
             lost += collated.lost
@@ -143,9 +145,9 @@ class TextCollector:
             collation = Collation(view, only)
             ids = collation.missing.nonzero()[0].tolist()
             size = max(1, piece_size(len(ids), self.pool.size))
-            batches = [ids[start : start + size] for start in range(0, len(ids), size)]
             rows = [
-                (packed_rows(view, "records", b), packed_rows(view, "texts", b)) for b in batches
+                (packed_rows(view, "records", batch), packed_rows(view, "texts", batch))
+                for batch in batched(ids, size, strict=False)
             ]
         tasks = [(records, texts, collation.packed_book, self.pool) for records, texts in rows]
         for collated in self.pool.map(collate_texts, tasks):
