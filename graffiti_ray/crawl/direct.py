@@ -40,7 +40,7 @@ def read_urls(
 def download(url: str, settings: FetchSettings) -> bytes:
     """The file at a typed URL."""
     try:
-        return request_once(url, Request(_host(url), typed=url), settings).body
+        return request_once(url, Request(_typed_host(url), typed=url), settings).body
     except FetchError as error:
         raise SourceError(f"Cannot fetch from {host_of(url)} ({error.cause}).") from error
 
@@ -66,32 +66,30 @@ def fill_pages(documents: Sequence[Document], settings: FetchSettings) -> list[P
     return [problem for problem in run_to_end(fill_all()) if problem]
 
 
-def _host(url: str) -> tuple[str, ...]:
+def _typed_host(url: str) -> tuple[str, ...]:
     return (host,) if (host := host_of(url)) else ()
 
 
 async def _read(fetcher: Fetcher, url: str, sources: SourceSettings, feed_pages: int) -> Reading:
     host = host_of(url)  # the rest of a feed's URL may be its key
-    private = has_secret(url)
+    once, place, private = Origin("once", host), f"the feed on {host}", has_secret(url)
     try:
         response = await fetcher.client.request(
-            url, Request(_host(url), typed=url, moved=forwarded_to)
+            url, Request(_typed_host(url), typed=url, moved=forwarded_to)
         )
         if not is_feed(response):
             page = await fetcher.read(url, response)
-            return Origin("once", host), [
-                Document(url, page.title, page=page.text, private=private)
-            ]
+            return once, [Document(url, page.title, page=page.text, private=private)]
     except FetchError as error:
         if FEED_URL.search(url):
-            return Origin("once", host), [Problem(f"the feed on {host}", error.cause)]
-        return Origin("once", host), [Document(url, private=private)]
+            return once, [Problem(place, error.cause)]
+        return once, [Document(url, private=private)]
     items: list[Document | Problem] = []
-    reader = FeedReader(fetcher.client, sources, url, _host(url))
+    reader = FeedReader(fetcher.client, sources, url, _typed_host(url))
     try:
         async for feed in reader.pages(response, feed_pages):
             items += feed.documents
-            items += [Problem(f"the feed on {host}{p.where}", p.cause) for p in feed.problems]
+            items += [Problem(place + p.where, p.cause) for p in feed.problems]
     except FetchError as error:
-        items.append(Problem(f"the feed on {host}", error.cause))
+        items.append(Problem(place, error.cause))
     return Origin("feed", host), items

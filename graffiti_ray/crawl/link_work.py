@@ -14,6 +14,7 @@ from graffiti_ray.urls import redacted
 
 GATHER_S = 0.1  # results that come within this time share a message and a commit
 ASK_AGAIN_S = 0.5
+NO_SHARE = Share(worker=0, workers=1, crawling=frozenset(), fetching=False)
 log = logging.getLogger(__name__)
 
 
@@ -23,7 +24,7 @@ class LinkWork:
         self.fetched = self.failed = 0
         self._fetcher = fetcher
         self._services = services
-        self._share = Share(0, 1, frozenset(), False)
+        self._share = NO_SHARE
         self._jobs: dict[asyncio.Task[None], Job] = {}
         self._results: list[FetchedPage] = []
         self._has_results = asyncio.Event()
@@ -45,7 +46,7 @@ class LinkWork:
             self._exchanging = asyncio.create_task(self._keep_exchanging())
 
     def halt(self) -> None:
-        self.reconcile(Share(0, 1, frozenset(), False), any_links=False)
+        self.reconcile(NO_SHARE, any_links=False)
 
     def _is_mine(self, job: Job) -> bool:
         return self._share.has_site(job.host) and any(map(self._share.wants, job.links))

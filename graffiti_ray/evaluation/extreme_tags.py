@@ -13,7 +13,7 @@ ENOUGH_USES = 5  # fewer give a score of -1 or 1 by chance
 
 
 @dataclass(frozen=True)
-class Example:
+class TagExample:
     case: HeldOut
     score: float  # 0 when the tag was not suggested
     has_tag: bool
@@ -24,7 +24,7 @@ class RatedTag:
     tag: str
     documents: int
     tally: Tally
-    examples: list[Example]
+    examples: list[TagExample]
     learnt: bool
 
 
@@ -53,7 +53,7 @@ def _rate(trial: Trial, folded: str, *, mistakes: bool) -> RatedTag:
         wrong = verdict == ("no" if has_tag else "yes")
         # A report gets passed around, so it names no private document.
         if not case.private and (wrong if mistakes else has_tag and verdict == "yes"):
-            examples.append(Example(case, suggestion.score if suggestion else 0, has_tag))
+            examples.append(TagExample(case, suggestion.score if suggestion else 0, has_tag))
     examples.sort(key=lambda example: abs(example.has_tag - example.score), reverse=mistakes)
     learnt = folded in map(fold_tag, trial.learnt_tags)
     tag, documents = trial.true_tags[folded]

@@ -10,7 +10,7 @@ from string import Template
 from graffiti_ray.errors import UsageError
 from graffiti_ray.evaluation import learning_curve, tables
 from graffiti_ray.evaluation.charts import Chart, legend
-from graffiti_ray.evaluation.extreme_tags import Example, RatedTag, best_and_worst
+from graffiti_ray.evaluation.extreme_tags import RatedTag, TagExample, best_and_worst
 from graffiti_ray.evaluation.metrics import CUTOFFS
 from graffiti_ray.evaluation.trial import Trial
 from graffiti_ray.identity import is_web_url
@@ -109,7 +109,7 @@ def _tag_item(rated: RatedTag) -> str:
     )
 
 
-def _example(example: Example) -> str:
+def _example(example: TagExample) -> str:
     query = example.case.query
     name = query.title.strip() or query.text.strip() or query.url or ""
     shown = escape(name if len(name) <= LONGEST_TITLE else f"{name[:LONGEST_TITLE]}…")

@@ -19,7 +19,7 @@ BATCH = 500
 AS_YOU_GO = "as-you-go"
 
 
-class Tagging(Protocol):
+class TestedTagger(Protocol):
     """The part of the Tagger that a trial needs."""
 
     @property
@@ -113,7 +113,9 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 4)
 
 
-def run_trial(tagger: Tagging, model: str, cases: Sequence[HeldOut], progress: Progress) -> Trial:
+def run_trial(
+    tagger: TestedTagger, model: str, cases: Sequence[HeldOut], progress: Progress
+) -> Trial:
     queries, k = [case.query for case in cases], CUTOFFS[-1]
     tagger.suggest_batch(queries[:1], k=k, model=model)  # so that loading is not timed
     answers: list[list[Suggestion]] = []
@@ -124,7 +126,9 @@ def run_trial(tagger: Tagging, model: str, cases: Sequence[HeldOut], progress: P
     return Trial(model, cases, answers, time.perf_counter() - started, tagger.tags)
 
 
-def run_trial_as_you_go(tagger: Tagging, cases: Sequence[HeldOut], progress: Progress) -> Trial:
+def run_trial_as_you_go(
+    tagger: TestedTagger, cases: Sequence[HeldOut], progress: Progress
+) -> Trial:
     """The default model, which learns each document after it has predicted it, oldest first."""
     ordered, known = sorted(cases, key=lambda case: case.date or ""), tagger.tags
     answers: list[list[Suggestion]] = []
