@@ -18,7 +18,7 @@ from graffiti_ray.progress import Notify
 from graffiti_ray.settings.serve import ServeSettings
 from graffiti_ray.store.layout import Store
 from graffiti_ray.web.peers import peer_user
-from graffiti_ray.web.replies import Refusal
+from graffiti_ray.web.refusals import Refusal
 
 GOOD_TOKEN = re.compile(r"[!-~]{16,}")
 PORT = re.compile(r":\d*$")

@@ -14,9 +14,10 @@ from graffiti_ray.models.suggestion import Suggestion
 from graffiti_ray.operations.suggesting import SuggestOptions
 from graffiti_ray.operations.tag_uris import accept_subjects, uri_of
 from graffiti_ray.store.published import read_published
+from graffiti_ray.web.bodies import json_reply, read_body, read_fields, read_json
 from graffiti_ray.web.gate import SMALL_BODY
 from graffiti_ray.web.messages import MAX_K
-from graffiti_ray.web.replies import Refusal, json_reply, read_body, read_fields, read_json
+from graffiti_ray.web.refusals import Refusal
 from graffiti_ray.web.service import SERVICE, Service
 
 MAX_DOCUMENTS = 32  # Annif's own limit for a batch

@@ -9,8 +9,9 @@ from msgspec import Struct, convert
 
 from graffiti_ray.document import Problem
 from graffiti_ray.urls import without_secrets
+from graffiti_ray.web.bodies import file_reply
 from graffiti_ray.web.endpoints import Endpoint
-from graffiti_ray.web.replies import Refusal, file_reply
+from graffiti_ray.web.refusals import Refusal
 from graffiti_ray.web.service import Service
 
 if TYPE_CHECKING:

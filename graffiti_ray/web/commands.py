@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from graffiti_ray.progress import Notify
 from graffiti_ray.store.layout import Store
-from graffiti_ray.web.replies import Refusal
+from graffiti_ray.web.refusals import Refusal
 
 CommandName = Literal["start", "stop", "train"]
 BACKGROUND_NICENESS = 10

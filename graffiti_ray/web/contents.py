@@ -13,7 +13,7 @@ from graffiti_ray.identity import is_web_url
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.store.layout import Store
 from graffiti_ray.web.messages import Content
-from graffiti_ray.web.replies import Refusal, overloaded
+from graffiti_ray.web.refusals import Refusal, overloaded
 
 if TYPE_CHECKING:
     from graffiti_ray.crawl.fetcher import Fetcher

@@ -7,14 +7,8 @@ from typing import Any, get_type_hints
 from aiohttp import web
 from msgspec import json
 
-from graffiti_ray.web.replies import (
-    FILE_TYPE,
-    PROBLEM_TYPE,
-    ProblemDetails,
-    json_reply,
-    read_fields,
-    read_json,
-)
+from graffiti_ray.web.bodies import FILE_TYPE, json_reply, read_fields, read_json
+from graffiti_ray.web.refusals import PROBLEM_TYPE, ProblemDetails
 from graffiti_ray.web.service import SERVICE
 
 API_VERSION = "1"

@@ -8,7 +8,8 @@ from aiohttp.typedefs import Handler
 
 from graffiti_ray.settings.serve import ServeSettings
 from graffiti_ray.web import access, page
-from graffiti_ray.web.replies import BODY, Refusal, as_refusal, overloaded, problem_reply
+from graffiti_ray.web.bodies import BODY
+from graffiti_ray.web.refusals import Refusal, as_refusal, overloaded, problem_reply
 
 SMALL_BODY = 100_000  # always has room, so that big requests cannot crowd out usual ones
 BIG_BODIES = 4  # of the greatest size that are held at once

@@ -19,10 +19,10 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.web import annif, api, apply_api, page, review_api, topics_api
 from graffiti_ray.web.access import check_exposure, kept_token
 from graffiti_ray.web.auto_training import train_when_due
+from graffiti_ray.web.bodies import json_reply
 from graffiti_ray.web.endpoints import describe
 from graffiti_ray.web.gate import Gate
 from graffiti_ray.web.peers import tells_peer_users
-from graffiti_ray.web.replies import json_reply
 from graffiti_ray.web.service import SERVICE, Service
 
 ENDPOINTS = [*api.ENDPOINTS, *review_api.ENDPOINTS, *topics_api.ENDPOINTS, *apply_api.ENDPOINTS]
