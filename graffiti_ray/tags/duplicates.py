@@ -30,7 +30,8 @@ class Duplicate(Struct, frozen=True):
 
 def find_duplicates(uses: Uses) -> list[Duplicate]:
     """Surest reasons first. `uses` is by folded tag, commonest first."""
-    rank = {tag: number for number, tag in enumerate(uses)}
+    tags = list(uses)
+    rank = {tag: number for number, tag in enumerate(tags)}
     forms = {tag: variants.unseparated(tag) for tag in uses}
     plain = {tag: variants.plainly_spelt(form) for tag, form in forms.items()}
     plurals = _matching(forms, variants.singulars)
@@ -49,9 +50,8 @@ def find_duplicates(uses: Uses) -> list[Duplicate]:
     )
     found: dict[str, tuple[str, str]] = {}  # tag -> the commoner one, and the reason
     for reason, pairs in candidates:
-        ranked = {(min(rank[a], rank[b]), max(rank[a], rank[b]), a, b) for a, b in pairs if a != b}
-        for *_, a, b in sorted(ranked):
-            into, tag = sorted((a, b), key=rank.__getitem__)
+        for commoner, rarer in sorted(sorted((rank[a], rank[b])) for a, b in pairs if a != b):
+            into, tag = tags[commoner], tags[rarer]
             if not _siblings(forms[tag], forms[into]):
                 found.setdefault(tag, (into, reason))
     duplicates = []

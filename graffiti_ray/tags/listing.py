@@ -41,6 +41,6 @@ def list_tags(view: View, held_out: Mapping[str, tuple[int, int]]) -> list[TagRo
         ignored, about = book.is_ignored(tag), declared[tag].about if tag in declared else ""
         tested, found = (0, 0) if ignored else figures.get(tag, (0, 0))
         share = round(found / tested, 4) if tested else None
-        figures_of_tag = len(use.documents), tested, share
-        rows.append(TagRow(use.tag, *figures_of_tag, ignored, merged[tag], tag in declared, about))
+        count, is_declared = len(use.documents), tag in declared
+        rows.append(TagRow(use.tag, count, tested, share, ignored, merged[tag], is_declared, about))
     return rows

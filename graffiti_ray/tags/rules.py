@@ -43,17 +43,13 @@ def merge(book: TagBook, tags: Sequence[str], into: str, uses: Uses) -> list[Rul
     if into.endswith(SUBTREE) and rule_for(into.removesuffix(SUBTREE), set(map(fold_tag, tags))):
         raise UsageError(f"A subtree cannot be moved into “{into}”, which lies inside it.")
     for tag in (*tags, book.merged(into)):
-        if book.is_ignored(tag):
-            raise UsageError(f"“{tag}” is ignored: undo that first, with `tags ignore --undo`.")
+        _refuse_ignored(book, tag)
     if fold_tag(into) in book.merges and fold_tag(book.merged(into)) in map(fold_tag, tags):
         raise UsageError(f"“{into}” was merged into “{book.merged(into)}”: undo that first.")
     changes = []
     for tag in tags:
         # Tags that differ only in case are one already.
-        changed = fold_tag(into) not in (
-            fold_tag(tag),
-            fold_tag(book.merges.get(fold_tag(tag), "")),
-        )
+        changed = fold_tag(into) not in (fold_tag(tag), _folded_target(book, tag))
         if changed:
             book.merge(tag, into)
         changes.append(RuleChange(tag, book.merged(into), _count(tag, uses), changed))
@@ -62,7 +58,7 @@ def merge(book: TagBook, tags: Sequence[str], into: str, uses: Uses) -> list[Rul
 
 def unmerge(book: TagBook, tags: Sequence[str], uses: Uses) -> list[RuleChange]:
     """Takes the merged tags alone, or with their target last, as the merge was typed."""
-    targets = {fold_tag(book.merges.get(fold_tag(tag), "")) for tag in tags[:-1]}
+    targets = {_folded_target(book, tag) for tag in tags[:-1]}
     if fold_tag(tags[-1]) in targets:
         tags = tags[:-1]
     changes = []
@@ -82,9 +78,8 @@ def ignore(book: TagBook, tags: Sequence[str], uses: Uses, *, undo: bool) -> lis
         if undo and folded not in ignored:
             _refuse_part_of_subtree(tag, ignored)
             raise UsageError(f"“{tag}” is not ignored: nothing to undo.")
-        if not undo and fold_tag(book.merged(tag)) != folded:
-            into = book.merged(tag)
-            raise UsageError(f"“{tag}” was merged into “{into}”: ignore that, or undo the merge.")
+        if not undo:
+            _refuse_merged(book, tag, "ignore")
         changes.append(RuleChange(tag, None, _count(tag, uses), undo or folded not in ignored))
     named = set(map(fold_tag, tags))
     book.ignored = sorted(ignored - named if undo else ignored | named)
@@ -119,12 +114,25 @@ def _check_declarable(book: TagBook, topic: Topic) -> None:
         raise UsageError(f"A description can have up to {LONGEST_DESCRIPTION:,} characters.")
     if tag.endswith(SUBTREE):
         raise UsageError(f"“{tag}” is a subtree: declare each of its tags.")
-    if fold_tag(into := book.merged(tag)) != fold_tag(tag):
-        raise UsageError(f"“{tag}” was merged into “{into}”: declare that, or undo the merge.")
-    if book.is_ignored(tag):
-        raise UsageError(f"“{tag}” is ignored: undo that first, with `tags ignore --undo`.")
+    _refuse_merged(book, tag, "declare")
+    _refuse_ignored(book, tag)
     if not book.is_topic(tag):
         raise UsageError(f"“{tag}” is not in the vocabulary.")
+
+
+def _folded_target(book: TagBook, tag: str) -> str:
+    """What the tag's own rule merges it into, or nothing."""
+    return fold_tag(book.merges.get(fold_tag(tag), ""))
+
+
+def _refuse_merged(book: TagBook, tag: str, verb: str) -> None:
+    if fold_tag(into := book.merged(tag)) != fold_tag(tag):
+        raise UsageError(f"“{tag}” was merged into “{into}”: {verb} that, or undo the merge.")
+
+
+def _refuse_ignored(book: TagBook, tag: str) -> None:
+    if book.is_ignored(tag):
+        raise UsageError(f"“{tag}” is ignored: undo that first, with `tags ignore --undo`.")
 
 
 def _refuse_part_of_subtree(tag: str, rules: Container[str]) -> None:

@@ -77,9 +77,8 @@ def could_stand_for(one: str, other: str) -> bool:
 
 
 def _scripts(tag: str) -> set[str]:
-    return {unicodedata.name(letter, "?").split()[0] for letter in tag if letter.isalpha()} or {
-        "LATIN"
-    }
+    scripts = {unicodedata.name(letter, "?").split()[0] for letter in tag if letter.isalpha()}
+    return scripts or {"LATIN"}
 
 
 def plainly_spelt(tag: str) -> str:

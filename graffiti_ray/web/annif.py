@@ -100,10 +100,8 @@ async def suggest(request: web.Request) -> web.Response:
 @routes.post("/v1/projects/{project}/suggest-batch")
 async def suggest_batch(request: web.Request) -> web.Response:
     service = _service_of_project(request)
-    limits, batch = (
-        read_fields(dict(request.query), Limits, NUMBERS),
-        read_json(request, Batch).documents,
-    )
+    limits = read_fields(request.query, Limits, NUMBERS)
+    batch = read_json(request, Batch).documents
     answers = await _results(service, [_document(each) for each in batch], limits)
     return json_reply(
         [

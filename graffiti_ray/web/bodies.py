@@ -1,7 +1,7 @@
 """Reading a request's body or fields, and writing a reply's body."""
 
 from codecs import BOM_UTF8
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
@@ -39,7 +39,7 @@ def read_json(request: web.Request, kind: Any) -> Any:
         raise UsageError(f"Correct the request's JSON: {error}.") from error
 
 
-def read_fields(fields: dict[str, str], kind: Any, numbers: Container[str] = ()) -> Any:
+def read_fields(fields: Mapping[str, str], kind: Any, numbers: Container[str] = ()) -> Any:
     """The fields of a query string or a form. Those in `numbers` may be spelt `.5` or `+3`."""
     fields = {
         name: _as_json_number(value) if name in numbers else value for name, value in fields.items()

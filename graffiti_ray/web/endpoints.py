@@ -30,7 +30,7 @@ class Endpoint:
         if self.method == "POST":
             arguments.append(read_json(request, self.takes))
         elif self.takes:
-            arguments.append(read_fields(dict(request.query), self.takes))
+            arguments.append(read_fields(request.query, self.takes))
         answer = await self.handler(request.app[SERVICE], *arguments)
         return json_reply(answer) if self.gives else answer
 

@@ -17,8 +17,6 @@ from graffiti_ray.web.endpoints import Endpoint
 from graffiti_ray.web.messages import Content, DocumentId
 from graffiti_ray.web.service import Service
 
-Words = Annotated[str, Meta(max_length=200)]
-
 
 class Overview(Counts):
     """`model` is the version in service. Declared tags are `suggesting` even without one."""
@@ -50,7 +48,7 @@ class LeastSureRequest(Struct, forbid_unknown_fields=True):
 
 
 class DocumentsRequest(Struct, forbid_unknown_fields=True):
-    search: Words = ""
+    search: Annotated[str, Meta(max_length=200)] = ""
     tag: str = ""
     state: State | None = None
     in_texts: bool = False

@@ -56,11 +56,10 @@ class AtrSums(Struct):
     def of(cls, batch: Batch, labels: Rows) -> AtrSums:
         uses = pair(labels.owners(), labels.columns)
         words = _count_words(batch)
-        is_tag = np.zeros(len(words.tag), bool)
-        is_tag[find(uses, pair(words.document, words.tag))[0]] = True
+        is_tag, inside = np.zeros(len(words.tag), bool), np.zeros(len(uses), bool)
+        naming_words, named_uses = find(uses, pair(words.document, words.tag))
+        is_tag[naming_words] = inside[named_uses] = True
         counted = np.column_stack([words.attributes, np.ones(len(is_tag))])
-        inside = np.zeros(len(uses), bool)
-        inside[find(uses, pair(words.document, words.tag)[is_tag])[1]] = True
         outs = labels.where(~inside)
         places, counts = outs.entries(labels.owners()[inside])
         return cls(

@@ -10,22 +10,15 @@ import numpy as np
 from graffiti_ray.arrays import Rows, distinct, group, offsets_of
 from graffiti_ray.text.filler import FILLER, NOISE, SUBJECT_WORDS
 from graffiti_ray.text.language import Language, detect_language
-from graffiti_ray.text.lexicon import (
-    NUMBER,
-    STOP,
-    WORD,
-    build_lexicon,
-    fold_word,
-)
+from graffiti_ray.text.lexicon import NUMBER, STOP, WORD, build_lexicon, fold_word
 from graffiti_ray.text.spans import EXACT, LAST_STEMMED, find_spans
 from graffiti_ray.text.tokens import URL, Tokens, number_words
 
 _LONGEST = 3  # words
 _MOST_PHRASES = 2500
 _LANGUAGE_SAMPLE = 200
-_NO_SUBJECT = re.compile(
-    r"[ぁ-ゟ]|[vV]\d+\.\d|[一二三四五六七八九十几]+[个种条]$"
-)  # endings, versions, counts
+# Japanese endings, versions and Chinese counts.
+_NO_SUBJECT = re.compile(r"[ぁ-ゟ]|[vV]\d+\.\d|[一二三四五六七八九十几]+[个种条]$")
 
 
 @dataclass
