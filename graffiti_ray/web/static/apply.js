@@ -6,7 +6,7 @@ import { diffSections } from "./diff.js";
 import { h } from "./dom.js";
 import { emptyStore } from "./guidance.js";
 import { noteChange } from "./overview.js";
-import { button, checkbox, fault, quiet, waiting } from "./parts.js";
+import { button, checkbox, fault, picker, quiet, waiting } from "./parts.js";
 import { load, outdateQueue, state, toast, update } from "./state.js";
 import { counted } from "./words.js";
 
@@ -49,7 +49,7 @@ async function act(work) {
   await load(action, async () => update(action, { result: await work() }));
   noteChange();
   outdateQueue();
-  if (state.route.name === "apply") start(state.applying.source, action);
+  if (state.view === "apply") start(state.applying.source, action);
 }
 
 function apply(reviewedOnly) {
@@ -78,7 +78,7 @@ function draw() {
   const { sources, runs, action } = state.applying;
   return h(
     "section",
-    { id: "apply-view", class: "sheet" },
+    { class: "sheet" },
     h("h1", {}, "Write the tags back"),
     fault(action.fault) || (action.result && outcome(action.result)),
     runs.length > 0 && h("ul", { class: "runs", "aria-label": "Earlier runs" }, runs.slice(0, SHOWN_RUNS).map(runLine)),
@@ -131,16 +131,11 @@ function runLine({ run, time, documents, target, importing }, index) {
 function changes() {
   const { sources = [], source, diff, action } = state.applying;
   const copied = COPIED.includes(sources.find(({ name }) => name === source)?.kind);
-  const picker = { id: "source", "aria-label": "Source", value: source, onchange: ({ target }) => start(target.value) };
+  const options = sources.map(({ name }) => [name, name]);
   return h(
     "div",
     { class: "stack" },
-    sources.length > 1 &&
-      h(
-        "select",
-        picker,
-        sources.map(({ name }) => h("option", { value: name }, name)),
-      ),
+    sources.length > 1 && picker({ label: "Source", value: source, onchange: start }, options),
     diff?.changes.length > 0 &&
       quiet(
         copied ? "Your file stays as it is. The tags go into its copy, " : "The tags go into ",

@@ -8,8 +8,7 @@ async function bookmarklet(address) {
   const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
   for (const part of copy.querySelectorAll("script, style, svg, link, img, iframe, input, textarea")) part.remove();
   const packed = new Blob([copy.outerHTML]).stream().pipeThrough(new CompressionStream("gzip"));
-  const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
-  const html = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  const html = (await new Response(packed).bytes()).toBase64();
   /* Browsers open no address of over a megabyte. */
   const content = html.length < 900000 ? { html } : { text: document.body.innerText.slice(0, 50000) };
   const page = new URLSearchParams({ url: location.href, title: document.title, selection, ...content });
@@ -28,8 +27,6 @@ export async function unpack(packed) {
       if ((size += chunk.length) > MAX_BYTES) output.terminate();
     },
   });
-  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-  return new Response(
-    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limited),
-  ).text();
+  const bytes = new Blob([Uint8Array.fromBase64(packed)]).stream();
+  return new Response(bytes.pipeThrough(new DecompressionStream("gzip")).pipeThrough(limited)).text();
 }

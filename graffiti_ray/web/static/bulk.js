@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { addTyped } from "./hand.js";
 import { button, dialog, fault } from "./parts.js";
 import { load, state, toast, update } from "./state.js";
-import { counted, number, percent } from "./words.js";
+import { counted, lookedThrough, percent } from "./words.js";
 
 const SAMPLE = 5;
 const close = () => update(state, { bulk: null });
@@ -30,9 +30,7 @@ export function bulkDialog() {
   const items = chosen();
   const pairs = items.flatMap((item) => item.tags.map((tag) => ({ item, ...tag })));
   const weakest = pairs.sort((one, other) => one.score - other.score).slice(0, SAMPLE);
-  const progress = bulk.total
-    ? `Looked through ${number(bulk.searched)} of ${counted(bulk.total, "document")}…`
-    : "Looking…";
+  const progress = bulk.total ? lookedThrough(bulk.searched, bulk.total) : "Looking…";
   const summary = bulk.more ? progress : [h("strong", {}, `${amount(items)}.`), pairs.length > 0 && " The least sure:"];
   const ready = !bulk.more && items.length > 0;
   const slider = h("input", {
@@ -62,7 +60,7 @@ export function bulkDialog() {
       "div",
       { class: "row end" },
       button({ onclick: close }, "Cancel"),
-      button({ id: "bulk-accept", class: "primary", disabled: !ready, onclick: accept }, "Accept"),
+      button({ class: "primary", disabled: !ready, onclick: accept }, "Accept"),
     ),
   );
 }

@@ -3,7 +3,7 @@
 import { byId, h } from "./dom.js";
 import { marked, reasons } from "./evidence.js";
 import { acceptLikely, choose, currentRows, guardAgainstDoubleClick, likelyRows, toggle, whenReady } from "./hand.js";
-import { button, fault, key, link, quiet, waiting } from "./parts.js";
+import { button, fault, key, link, quiet, sourceLine, waiting } from "./parts.js";
 import { state } from "./state.js";
 import { tagBox } from "./tag-box.js";
 import { counted, isWebUrl, percent } from "./words.js";
@@ -65,7 +65,7 @@ function heading({ title, url, name, date }, explanation) {
     "header",
     {},
     title && h("h1", { dir: "auto" }, marked(title, "title", explanation)),
-    h("p", { class: "source quiet" }, date && h("time", {}, date.slice(0, 10)), address && link(url, address)),
+    sourceLine("p", date, address && link(url, address)),
   );
 }
 

@@ -30,7 +30,7 @@ export function diffSections({ changes, unsure, problems }, apply) {
   return h(
     "div",
     { class: "stack diff" },
-    !changes.length && h("p", { id: "no-changes" }, "There is nothing to write."),
+    !changes.length && h("p", {}, "There is nothing to write."),
     section("reviewed", "Reviewed", "You decided on these.", reviewed),
     section(
       "unreviewed",

@@ -7,7 +7,7 @@ import { listAddress } from "./documents.js";
 import { h } from "./dom.js";
 import { takeInHand } from "./hand.js";
 import { noteChange } from "./overview.js";
-import { button, buttonLink, dialog, fault, key } from "./parts.js";
+import { button, buttonLink, dialog, fault, undoButton } from "./parts.js";
 import { load, outdateQueue, state, toast, update } from "./state.js";
 
 const reveal = (keys) => keys.length === 1 && Number.isInteger(keys[0]) && (location.hash = `#document?id=${keys[0]}`);
@@ -21,13 +21,13 @@ export const documentView = {
   draw: () =>
     h(
       "section",
-      { id: "document-view", class: "queue bare" },
+      { class: "queue bare" },
       h("div", { id: "document-card" }, card()),
       h(
         "footer",
         { class: "bar" },
         buttonLink(listAddress(), "← Documents"),
-        button({ id: "undo", disabled: !state.history.length, onclick: () => undo(reveal) }, "Undo ", key("U")),
+        undoButton(() => undo(reveal)),
         h("span", { class: "spacer" }),
         button(
           { class: "danger", disabled: !state.hand.rows, onclick: () => update(state, { removal: {} }) },

@@ -5,7 +5,7 @@ import { settled } from "./decisions.js";
 import { byId, h } from "./dom.js";
 import { emptyStore } from "./guidance.js";
 import { refreshTags } from "./overview.js";
-import { button, checkbox, chip, fault } from "./parts.js";
+import { button, checkbox, chip, fault, picker, sourceLine } from "./parts.js";
 import { labelsOf, load, remember, state, update } from "./state.js";
 import { counted, fold, number } from "./words.js";
 
@@ -77,7 +77,7 @@ function draw() {
   const shown = list.earlier ?? list;
   return h(
     "section",
-    { id: "documents-view", class: "sheet" },
+    { class: "sheet" },
     filters(list.filter),
     fault(list.fault) || h("p", { id: "found", class: "quiet", role: "status" }, tally(shown)),
     h("ol", { class: "listing", "aria-label": "Documents" }, shown.ids.map(line)),
@@ -100,7 +100,8 @@ function filters(filter) {
     });
   const typed = fold(filter.tag);
   const tags = state.tags.filter((entry) => entry.folded.includes(typed)).slice(0, OFFERED_TAGS);
-  const option = ([name, label]) => h("option", { value: name }, `${label} (${number(state.overview.states[name])})`);
+  const option = ([name, label]) => [name, `${label} (${number(state.overview.states[name])})`];
+  const states = [["", "Any state"], ...Object.entries(STATES).map(option)];
   return h(
     "div",
     { class: "filters", role: "search" },
@@ -111,17 +112,7 @@ function filters(filter) {
       { id: "known-tags" },
       tags.map(({ tag }) => h("option", { value: tag })),
     ),
-    h(
-      "select",
-      {
-        id: "state",
-        "aria-label": "State",
-        value: filter.state,
-        onchange: ({ target }) => setFilter({ state: target.value }),
-      },
-      h("option", { value: "" }, "Any state"),
-      Object.entries(STATES).map(option),
-    ),
+    picker({ id: "state", label: "State", value: filter.state, onchange: (state) => setFilter({ state }) }, states),
     checkbox(Boolean(filter.in_texts), (on) => setFilter({ in_texts: on ? "true" : "" }), "In texts too"),
   );
 }
@@ -151,12 +142,7 @@ function line(id) {
       "a",
       { href: `#document?id=${id}`, onclick: () => (list.opened = id) },
       h("span", { class: "title", dir: "auto" }, heading || name),
-      h(
-        "span",
-        { class: "source quiet" },
-        date && h("time", {}, date.slice(0, 10)),
-        h("span", {}, !name.startsWith("text:") && name),
-      ),
+      sourceLine("span", date, h("span", {}, !name.startsWith("text:") && name)),
       h(
         "span",
         { class: "chips" },

@@ -1,14 +1,14 @@
 // Describing the page, and bringing it in line. Strings always become text, never markup.
 
 const PROPERTIES = new Set(["value", "checked"]);
-const NOT_ATTRIBUTES = new Set(["key", "mounted", "updated"]);
+const NOT_ATTRIBUTES = new Set(["key", "mounted"]);
 const drawn = new WeakMap();
 
 export const byId = (id) => document.getElementById(id);
 
 /**
  * Describes an element. One with another `key` is another element. `mounted` is called with
- * it when it is new, and `updated` after each drawing.
+ * it when it is new.
  */
 export const h = (name, attributes = {}, ...children) => ({ name, attributes, children });
 
@@ -56,6 +56,5 @@ function drawElement(node, { name, attributes, children }, afterwards) {
     }
   }
   if (!kept && attributes.mounted) afterwards.push(() => attributes.mounted(element));
-  if (attributes.updated) afterwards.push(() => attributes.updated(element));
   return element;
 }

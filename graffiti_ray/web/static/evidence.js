@@ -54,7 +54,7 @@ export function reasons(row) {
 }
 
 function pattern(term) {
-  const words = term.split(" ").map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const words = term.split(" ").map(RegExp.escape);
   if (UNSPACED.test(term)) return new RegExp(words.join("\\s*"), "giu");
   return new RegExp(`(?<![\\p{L}\\p{N}])${words.join("[^\\p{L}\\p{N}]+")}(?![\\p{L}\\p{N}])`, "giu");
 }

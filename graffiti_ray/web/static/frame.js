@@ -33,7 +33,7 @@ export function frame(currentTab, content) {
       button({ class: "plain keyboard-only", onclick: () => byId("help").showModal() }, "Keys ", key("?")),
     ),
     h("p", { id: "banner", class: "banner", role: "alert", hidden: !banner }, banner && sentence(banner)),
-    h("main", { key: state.route.name }, content),
+    h("main", { key: state.view }, content),
     h("div", { id: "toast", role: "status", class: state.toast && "shown" }, state.toast),
   ];
 }

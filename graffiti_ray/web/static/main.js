@@ -28,7 +28,7 @@ const VIEWS = new Map([
   ["try", tryView],
   ["workers", workersView],
 ]);
-const view = () => VIEWS.get(state.route.name);
+const view = () => VIEWS.get(state.view);
 
 function route() {
   if (!state.overview) return;
@@ -36,7 +36,7 @@ function route() {
   const { documents, tags } = state.overview;
   const name = VIEWS.has(asked) ? asked : documents && !tags ? "topics" : "untagged";
   takeInHand();
-  update(state, { route: { name }, bulk: null, removal: null, banner: "" });
+  update(state, { view: name, bulk: null, removal: null, banner: "" });
   view().enter(new URLSearchParams(query));
   scrollTo(0, 0);
 }
@@ -70,7 +70,7 @@ function onKey(event) {
   action();
 }
 
-onUpdate(() => draw(byId("page"), frame(view()?.tab ?? state.route.name, view()?.draw())));
+onUpdate(() => draw(byId("page"), frame(view()?.tab ?? state.view, view()?.draw())));
 addEventListener("hashchange", route);
 addEventListener("keydown", onKey);
 addEventListener("beforeunload", (event) => (isSaving() || state.hand?.typed.trim()) && event.preventDefault());

@@ -7,12 +7,13 @@ import { settled, undo } from "./decisions.js";
 import { h } from "./dom.js";
 import { emptyStore, nextStep, nextStepStrip } from "./guidance.js";
 import { isDecided, takeInHand } from "./hand.js";
-import { button, buttonLink, fault, key, message, waiting } from "./parts.js";
+import { button, buttonLink, fault, key, message, picker, undoButton, waiting } from "./parts.js";
 import { isDecision, labelsOf, load, remember, state, update } from "./state.js";
-import { counted, number } from "./words.js";
+import { counted, lookedThrough, number } from "./words.js";
 
 const AHEAD = 10; // documents kept ready beyond the one on show
 const STEPS = { j: 1, arrowright: 1, k: -1, arrowleft: -1 };
+const ORDERS = { newest: "Newest first", "least sure": "Least sure first" };
 const NOTHING = {
   untagged: "Every document has a tag",
   written: "Every tag that Graffiti wrote is reviewed",
@@ -49,7 +50,7 @@ function start(kind) {
   go(0);
 }
 
-const restart = () => state.queue?.kind === state.route.name && start(state.queue.kind);
+const restart = () => state.queue?.kind === state.view && start(state.queue.kind);
 const next = () => step(1);
 
 function step(by) {
@@ -96,7 +97,7 @@ function loadUpTo(wanted) {
         remember(item.id, { ...item, revision, ...(revision !== state.revision && labelsKept(item.id)) });
       const ids = [...queue.ids, ...items.map((item) => item.id)];
       update(queue, { ids, after, total, left: total - searched, more: after !== null });
-      if (queue === state.queue && queue.kind === state.route.name) takeInHand(ids[queue.at]);
+      if (queue === state.queue && queue.kind === state.view) takeInHand(ids[queue.at]);
     }
   });
 }
@@ -116,14 +117,14 @@ function startOver(error) {
 }
 
 function draw() {
-  const { queue, hand, history } = state;
+  const { queue, hand } = state;
   const loadMore = ({ target }) =>
     !queue.leastSure &&
     target.scrollTop + 2 * target.clientHeight > target.scrollHeight &&
     loadUpTo(queue.ids.length + 1);
   return h(
     "section",
-    { id: "queue-view", class: queue.ids.length ? "queue" : "queue bare" },
+    { class: queue.ids.length ? "queue" : "queue bare" },
     h("aside", { onscroll: loadMore }, h("ol", { id: "queue-list", "aria-label": "Queue" }, queue.ids.map(line))),
     h(
       "div",
@@ -133,18 +134,14 @@ function draw() {
     h(
       "footer",
       { class: "bar" },
-      button({ id: "previous", disabled: !queue.at, onclick: () => step(-1) }, "Back ", key("K")),
+      button({ disabled: !queue.at, onclick: () => step(-1) }, "Back ", key("K")),
       button({ id: "next", disabled: !hand, onclick: next }, "Next ", key("J")),
-      button({ id: "undo", disabled: !history.length, onclick: () => undo(reveal) }, "Undo ", key("U")),
+      undoButton(() => undo(reveal)),
       h("span", { id: "position", class: "quiet" }, hand && position()),
       queue.kind === "untagged" && orderPicker(),
       queue.kind === "untagged" &&
         button(
-          {
-            id: "bulk-button",
-            disabled: !state.overview.suggesting || !queue.ids.length,
-            onclick: () => openBulk(restart),
-          },
+          { disabled: !state.overview.suggesting || !queue.ids.length, onclick: () => openBulk(restart) },
           "Accept in bulk ",
           key("B"),
         ),
@@ -154,23 +151,13 @@ function draw() {
 }
 
 function orderPicker() {
-  function onchange({ target }) {
-    update(state, { leastSureFirst: target.value === "least sure" });
-    target.blur();
+  function onchange(order) {
+    update(state, { leastSureFirst: order === "least sure" });
+    document.activeElement.blur();
     restart();
   }
-  const attributes = {
-    id: "order",
-    "aria-label": "Order",
-    value: state.leastSureFirst ? "least sure" : "newest",
-    onchange,
-  };
-  return h(
-    "select",
-    attributes,
-    h("option", { value: "newest" }, "Newest first"),
-    h("option", { value: "least sure" }, "Least sure first"),
-  );
+  const value = state.leastSureFirst ? "least sure" : "newest";
+  return picker({ id: "order", label: "Order", value, onchange }, Object.entries(ORDERS));
 }
 
 function line(id, index) {
@@ -218,7 +205,7 @@ function position() {
 function ending() {
   const { ids, kind, more, left, total } = state.queue;
   if (more) {
-    const progress = total ? `Looked through ${number(total - left)} of ${counted(total, "document")}…` : "Loading…";
+    const progress = total ? lookedThrough(total - left, total) : "Loading…";
     return h("div", { class: "empty" }, fault(state.queue.fault) || waiting(progress));
   }
   const again = button({ onclick: restart }, "Look again");

@@ -9,7 +9,7 @@ let scheduled = false;
 let toastTimer;
 
 export const state = {
-  route: { name: "" },
+  view: "", // its name
   connected: true,
   overview: null,
   tags: [], // in use, commonest first
@@ -82,7 +82,7 @@ export function labelsOf(key) {
 /** It then starts afresh when it is next opened. */
 export const outdateQueue = () => state.queue && update(state.queue, { outdated: true });
 
-export const isDecision = (label) => label?.state === "accepted" || label?.state === "rejected";
+export const isDecision = (label) => label.state === "accepted" || label.state === "rejected";
 
 export function toast(text) {
   update(state, { toast: text });

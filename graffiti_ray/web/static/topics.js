@@ -73,7 +73,7 @@ function draw() {
   });
   return h(
     "section",
-    { id: "topics-view", class: "sheet" },
+    { class: "sheet" },
     h("h1", {}, state.overview.tags ? "Topics that your tags leave out" : "Choose your first tags"),
     quiet(
       "Graffiti found these in your documents. Tick the ones that you would file under, rename any, and add your own. They are then suggested; no document gets one until you accept or apply it.",
@@ -91,12 +91,7 @@ function draw() {
       "div",
       { class: "row actions" },
       button(
-        {
-          id: "adopt",
-          class: "primary",
-          disabled: !count || topics.saving.loading,
-          onclick: () => load(topics.saving, adopt),
-        },
+        { class: "primary", disabled: !count || topics.saving.loading, onclick: () => load(topics.saving, adopt) },
         `Use ${counted(count, "tag")}`,
       ),
       fault(topics.saving.fault),

@@ -7,7 +7,7 @@ import { settled, undo } from "./decisions.js";
 import { h } from "./dom.js";
 import { nextStepStrip } from "./guidance.js";
 import { takeInHand } from "./hand.js";
-import { button, fault, key, quiet, waiting } from "./parts.js";
+import { button, fault, key, quiet, undoButton, waiting } from "./parts.js";
 import { load, remember, state, toast, update } from "./state.js";
 import { isWebUrl } from "./words.js";
 
@@ -24,7 +24,7 @@ export const tryView = {
     if (text || html) ask({ url, title, text, selection }, html);
     else takeInHand(state.trial.key);
   },
-  action: (event) => cardAction(event),
+  action: cardAction,
   draw,
 };
 
@@ -58,7 +58,7 @@ function ask(asked, packedHtml) {
       : { url: asked.url, title: item.title, text: page, private: !trial.fetching };
     remember(key, { ...item, revision, stored, ...(key !== item.id && { content, selection: asked.selection }) });
     update(trial, { key, notice });
-    if (trial === state.trial && state.route.name === "try") takeInHand(key);
+    if (trial === state.trial && state.view === "try") takeInHand(key);
   });
 }
 
@@ -89,17 +89,13 @@ function draw() {
   };
   return h(
     "section",
-    { id: "try-view", class: "sheet" },
+    { class: "sheet" },
     h(
       "div",
       { class: "stack" },
       h("label", { for: "try-text" }, h("h1", {}, "Try any text or URL")),
       box,
-      h(
-        "div",
-        { class: "row" },
-        button({ id: "try-button", class: "primary", onclick: submit }, "Suggest tags ", key("Ctrl ↵")),
-      ),
+      h("div", { class: "row" }, button({ class: "primary", onclick: submit }, "Suggest tags ", key("Ctrl ↵"))),
     ),
     nextStepStrip(),
     h(
@@ -128,6 +124,6 @@ function standing() {
       stored ? "This document is in your collection." : "Nothing is stored until you accept or reject a tag.",
       selected,
     ),
-    button({ id: "undo", disabled: !state.history.length, onclick: () => undo() }, "Undo ", key("U")),
+    undoButton(() => undo()),
   );
 }

@@ -20,7 +20,7 @@ function draw() {
   const status = state.connected && !state.workers.fault ? state.workers.status : null;
   return h(
     "section",
-    { id: "workers-view", class: "sheet" },
+    { class: "sheet" },
     h(
       "div",
       { class: "row" },
@@ -44,11 +44,9 @@ function systemState(status) {
   if (!status) return state.connected ? "Workers" : [light("bad"), "Not connected"];
   const { system } = status;
   if (!system) return [light(), "Not running"];
-  const running = !system.started ? "Running one command" : isCrawling(status) ? "Running" : "Stopped, and idle";
-  return [
-    light(system.error ? "bad" : running !== "Stopped, and idle" && "on"),
-    `${running} on ${counted(system.hosts.length, "host")}`,
-  ];
+  const idle = system.started && !isCrawling(status);
+  const doing = idle ? "Stopped, and idle" : system.started ? "Running" : "Running one command";
+  return [light(system.error ? "bad" : !idle && "on"), `${doing} on ${counted(system.hosts.length, "host")}`];
 }
 
 function commandButton(name, label, possible) {
@@ -134,23 +132,7 @@ function followedRow(row) {
 function table(header, rows) {
   const cell = (value, column) =>
     h("td", { "data-heading": header[column] }, typeof value === "number" ? number(value) : value);
-  const head = h(
-    "thead",
-    {},
-    h(
-      "tr",
-      {},
-      header.map((name) => h("th", { scope: "col" }, name)),
-    ),
-  );
-  return h(
-    "table",
-    {},
-    head,
-    h(
-      "tbody",
-      {},
-      rows.map((row) => h("tr", {}, row.map(cell))),
-    ),
-  );
+  const headings = header.map((name) => h("th", { scope: "col" }, name));
+  const lines = rows.map((row) => h("tr", {}, row.map(cell)));
+  return h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, lines));
 }
