@@ -31,13 +31,14 @@ class GraffitiClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         self.threshold = threshold
 
     def fit(self, X: Any, y: Any) -> Self:
+        vars(self).pop("model_", None)  # if this fit fails, the last one's classes are gone
         self.form_, self.classes_, self.n_seen_ = _form(y), np.array([], object), 0
         self.model_ = fit_model(self._examples(X, y))
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Sequence[Any] | None = None) -> Self:
         """Learn these on top of what was fitted. New tags join `classes_`."""
-        if not hasattr(self, "model_"):
+        if not self.__sklearn_is_fitted__():
             self.fit(X, y)
         elif _form(y) != self.form_:
             raise UsageError(f"This classifier was fitted on {self.form_}: give y in that form.")
@@ -68,11 +69,15 @@ class GraffitiClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of documents that get exactly their tags, as for any classifier."""
+        check_is_fitted(self)
         if self.form_ != "tag lists":
             return super().score(X, y, sample_weight)
         pairs = zip(self.predict(X), self._class_lists(y), strict=True)
         exact = [set(found) == set(true) for found, true in pairs]
         return float(np.average(exact, weights=sample_weight))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -133,7 +138,10 @@ class GraffitiClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         return [list(self.classes_[row > 0]) for row in matrix]
 
     def _add_classes(self, names: Sequence[Any]) -> None:
-        self.classes_ = np.array(sorted({*self.classes_.tolist(), *names}))
+        classes = {*self.classes_.tolist(), *names}
+        if len({isinstance(name, str) for name in classes}) > 1:
+            raise UsageError("The classes mix tags and numbers: give all of them in one form.")
+        self.classes_ = np.array(sorted(classes))
 
     @staticmethod
     def _tag(name: Any) -> str:

@@ -62,7 +62,20 @@ def test_partial_fit_learns_a_new_tag():
     assert classifier.predict(["How to fold and crease a washi crane"]) == [["origami"]]
 
 
+def test_a_failed_fit_leaves_the_classifier_unfitted():
+    classifier = GraffitiClassifier().fit(TEXTS, TAGS)
+    with pytest.raises(GraffitiError, match="X has 120 rows and y has 3"):
+        classifier.fit(TEXTS, TAGS[:3])
+    with pytest.raises(NotFittedError):
+        classifier.predict([BREAD])
+    assert classifier.partial_fit(TEXTS, TAGS).predict([BREAD]) == [["baking"]]
+
+
 def test_misuse_is_named():
+    with pytest.raises(NotFittedError):
+        GraffitiClassifier().score([BREAD], [["baking"]])
+    with pytest.raises(GraffitiError, match="mix tags and numbers"):
+        GraffitiClassifier().fit([BREAD, BREAD], ["baking", 1])
     with pytest.raises(NotFittedError):
         GraffitiClassifier().predict([BREAD])
     with pytest.raises(GraffitiError, match="Row 1 has nan"):
