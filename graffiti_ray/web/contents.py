@@ -136,7 +136,7 @@ def _extract(html: str, url: str | None) -> Document:
     from graffiti_ray.text.html_limits import HtmlTooComplexError
 
     try:
-        page = extract_page(html, url)
+        page = extract_page(html)
     except HtmlTooComplexError as error:
         raise UsageError(f"The HTML {error}.") from error
     return Document(url, page.title, page=page.text)
