@@ -31,7 +31,7 @@ class GraffitiClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         self.threshold = threshold
 
     def fit(self, X: Any, y: Any) -> Self:
-        vars(self).pop("model_", None)  # if this fit fails, the last one's classes are gone
+        self.__dict__.pop("model_", None)  # if this fit fails, the last one's classes are gone
         self.form_, self.classes_, self.n_seen_ = _form(y), np.array([], object), 0
         self.model_ = fit_model(self._examples(X, y))
         return self
