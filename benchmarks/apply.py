@@ -13,7 +13,7 @@ from benchmarks.measuring import GRAFFITI, markdown_table, measure
 from benchmarks.synthetic import posts
 from graffiti_ray import Collection
 from graffiti_ray.store.layout import Store
-from graffiti_ray.system.trainer import local_trainer
+from tests.support.local_training import local_trainer
 
 SIZES = 1800, 10_000, 100_000
 POSTS_IN_A_FOLDER = 500

@@ -18,7 +18,7 @@ else:
     from graffiti_ray.text.extract import extract_page
 
     def extract(response):
-        return extract_page(response.body, None, response.headers["Content-Type"].decode()).text
+        return extract_page(response.body, response.headers["Content-Type"].decode()).text
 
 
 class Pages(scrapy.Spider):

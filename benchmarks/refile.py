@@ -19,6 +19,7 @@ from graffiti_ray.document import Document
 from graffiti_ray.operations import applying
 from graffiti_ray.store.layout import Store, create_store
 from graffiti_ray.targets.export_formats import Entry, netscape
+from graffiti_ray.targets.planning import Policy
 
 TREES = ((300, 12), (1500, 30))  # bookmarks and folders
 STRANGERS = 100
@@ -59,7 +60,7 @@ def refile(filed: list, strangers: list, with_text: bool, min_score: float | Non
         file, store = Path(folder, "bookmarks.html"), Path(folder, "store")
         file.write_bytes(b"".join(netscape(entries)))
         create_store(store)
-        policy = applying.Policy(refile=True, min_score=min_score)
+        policy = Policy(refile=True, min_score=min_score)
         changes = applying.plan(Store(store), [str(file)], policy).changes
     return {change.name: change.move for change in changes}, taken
 

@@ -21,7 +21,7 @@ from benchmarks.synthetic import posts
 from graffiti_ray.document import Document, Origin
 from graffiti_ray.store.intake import Intake, put_documents
 from graffiti_ray.store.layout import Store, create_store
-from graffiti_ray.system.trainer import local_trainer
+from tests.support.local_training import local_trainer
 
 REPEATS = 20
 WORDS_PER_POST = 100

@@ -34,8 +34,8 @@ from graffiti_ray.operations.topics import (
 )
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.vectors import vectors_path
-from graffiti_ray.system.trainer import local_trainer
 from tests.support.filled_store import filled_store
+from tests.support.local_training import local_trainer
 
 ENGLISH = ["simonw-links", "digitalgov", "se-cooking", "se-startups"]
 NAMES = 30

@@ -36,6 +36,13 @@ def spread(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return shifted
 
 
+def longest_cover(start: np.ndarray, size: np.ndarray, places: int) -> np.ndarray:
+    """For each of so many places, the size of the longest of these ranges that it lies in."""
+    longest = np.zeros(places, np.int64)
+    np.maximum.at(longest, spread(start, size), size.repeat(size))
+    return longest
+
+
 def search(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """As `searchsorted`. Many keys are looked up in order, which spares the cache."""
     if keys.size < _MANY_KEYS or len(table) < _MANY_KEYS:
@@ -140,6 +147,11 @@ def largest(scores: np.ndarray, limit: int) -> np.ndarray:
     floor = np.partition(scores, -limit)[-limit] if len(scores) > limit else 0
     places = (scores >= floor if floor > 0 else scores > 0).nonzero()[0]
     return places[(-scores[places]).argsort(kind="stable")[:limit]]
+
+
+def ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    """0 up to `low`, 1 from `high` on, and a straight line in between."""
+    return ((values - low) / (high - low)).clip(0, 1)
 
 
 def scramble(hashes: np.ndarray, bits: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.topic_weights.fitting import Rows, fit_perceptron
-from graffiti_ray.models.names import name_forms, name_words
+from graffiti_ray.models.names import name_forms
 from graffiti_ray.models.perceptron import Perceptron
 from graffiti_ray.tags.discovery.choosing import shared_phrases
 from graffiti_ray.tags.discovery.features import phrase_features
@@ -20,11 +20,11 @@ def rows_of(documents: list[dict], titles_only: bool, weight: float) -> Rows:
     phrases = shared_phrases([Page(d["title"], d["text"][:length], d["url"]) for d in documents])
     uses: Counter[str] = Counter()
     for tag, count in Counter(tag.casefold() for d in documents for tag in d["tags"]).items():
-        uses.update(dict.fromkeys(name_forms(name_words(tag), phrases.language)[:2], count))
+        uses.update(dict.fromkeys(name_forms(tag, phrases.language)[:2], count))
     tagged = []
     for phrase in range(min(len(phrases), COMMONEST)):
         [(words, _)] = phrases.spellings(phrase).most_common(1)
-        forms = name_forms(name_words(" ".join(words)), phrases.language)
+        forms = name_forms(" ".join(words), phrases.language)
         tagged.append(max(uses[form] for form in forms))
     naming = phrases.documents.lengths()[:COMMONEST]
     truth = np.minimum(np.array(tagged) / naming / 2, 1)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from graffiti_ray.models.perceptron import WEIGHTS_DIRECTORY, Perceptron, probability
+from graffiti_ray.models.log_odds import logistic
+from graffiti_ray.models.perceptron import WEIGHTS_DIRECTORY, Perceptron
 
 
 class Rows(NamedTuple):
@@ -33,7 +34,7 @@ def fit_perceptron(parts: Sequence[Rows], units: int, penalty: float) -> Percept
         net = unpack(flat.astype(np.float32))
         active = np.tanh(inputs @ net.hidden + net.hidden_bias)
         logits = active @ net.output + inputs @ net.direct + net.bias + offset
-        error = ((probability(logits) - truth) * weights).astype(np.float32)
+        error = ((logistic(logits) - truth) * weights).astype(np.float32)
         back = error[:, None] * net.output * (1 - active**2)
         slopes = [(inputs.T @ back).ravel(), back.sum(axis=0), error @ active, error @ inputs]
         value = weights.astype(float) @ (np.logaddexp(0, logits) - truth * logits)

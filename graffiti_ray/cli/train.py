@@ -33,7 +33,7 @@ def train(
 
 
 def hint_at_meaning(store: Store) -> None:
-    from graffiti_ray.operations.meaning import meaning_hint
+    from graffiti_ray.operations.meaning_hint import meaning_hint
 
     if hint := meaning_hint(store):
         say(hint)

@@ -9,10 +9,10 @@ from graffiti_ray.crawl.fetcher import Fetcher, forwarded_to
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
-from graffiti_ray.net.addresses import host_of, page_of
 from graffiti_ray.net.blocking import request_once, run_to_end
 from graffiti_ray.net.client import Request
 from graffiti_ray.net.failure import FetchError
+from graffiti_ray.net.url_parts import host_of, page_of
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.urls import has_secret, redacted

@@ -1,6 +1,7 @@
 """The Graffiti paper's English-only filter."""
 
-from graffiti_ray.net.addresses import host_of, literal_address
+from graffiti_ray.net.addresses import literal_address
+from graffiti_ray.net.url_parts import host_of
 
 NOT_ENGLISH = "not in English"
 DOMAINS = ("com", "net", "org", "edu", "info", "biz", "au", "uk")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from graffiti_ray.crawl.pages import queue_link, retry_dead_links, waiting_link
 from graffiti_ray.document import Document, Origin, fold_tag
-from graffiti_ray.net.addresses import host_of
+from graffiti_ray.net.url_parts import host_of
 from graffiti_ray.store.documents import Edit, View
 from graffiti_ray.store.follows import FEED_STATES, FeedState, Follow, feed_key, read_follows
 from graffiti_ray.store.intake import Intake, put_documents

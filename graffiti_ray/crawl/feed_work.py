@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from graffiti_ray.crawl.feed_polls import Poll
 from graffiti_ray.crawl.polling import failed, pause_after, poll_feed
 from graffiti_ray.crawl.services import Services
-from graffiti_ray.net.addresses import host_of
 from graffiti_ray.net.client import Client
+from graffiti_ray.net.url_parts import host_of
 from graffiti_ray.store.follows import FeedState, Follow
 from graffiti_ray.store.orders import Orders
 

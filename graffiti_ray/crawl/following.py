@@ -7,8 +7,8 @@ from graffiti_ray.crawl.pages import DEAD_LINKS, hand_over, queue_link, waiting_
 from graffiti_ray.document import fold_tag
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import digest
-from graffiti_ray.net.addresses import host_of
-from graffiti_ray.store.documents import DocumentStore, Edit
+from graffiti_ray.net.url_parts import host_of
+from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.environment import pack_id
 from graffiti_ray.store.follows import (
     FEED_STATES,
@@ -19,17 +19,9 @@ from graffiti_ray.store.follows import (
     read_follows,
 )
 from graffiti_ray.store.records import Link
-from graffiti_ray.store.tag_book import count_tags
 from graffiti_ray.urls import redacted
 
 Follows = dict[str, Follow]
-
-
-def popular_tags(documents: DocumentStore, count: int) -> list[str]:
-    with documents.reading() as view:
-        book = view.book()
-        counted = count_tags(map(book.topics, view.records())).values()
-    return [tag for tag, _ in sorted(counted, key=lambda pair: (-pair[1], pair[0]))[:count]]
 
 
 def add_feeds(edit: Edit, feeds: Iterable[tuple[str | None, str, Sequence[str]]]) -> None:

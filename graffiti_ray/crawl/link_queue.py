@@ -9,7 +9,7 @@ from itertools import islice
 from msgspec import Struct
 
 from graffiti_ray.crawl.pages import decode_link, waiting_link
-from graffiti_ray.net.addresses import host_of, page_of
+from graffiti_ray.net.url_parts import host_of, page_of
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.follows import allowed_by_start
 from graffiti_ray.store.records import Link

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from graffiti_ray.crawl.feed_polls import UNREAD_SINCE, feed_state
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.tally import Tally, tally_tags
-from graffiti_ray.net.addresses import host_of
+from graffiti_ray.net.url_parts import host_of
 from graffiti_ray.store.documents import View
 from graffiti_ray.store.environment import unpack_id
 from graffiti_ray.store.follows import feed_key, read_follows

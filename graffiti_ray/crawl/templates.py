@@ -8,7 +8,7 @@ from urllib.parse import quote
 from graffiti_ray.crawl import slugs
 from graffiti_ray.errors import UsageError
 from graffiti_ray.identity import is_web_url
-from graffiti_ray.net.addresses import host_of
+from graffiti_ray.net.url_parts import host_of
 
 
 class Preset(NamedTuple):

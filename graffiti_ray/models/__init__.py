@@ -1,1 +1,1 @@
-"""The tagging models, their training and the Tagger."""
+"""The tagging models and their training."""

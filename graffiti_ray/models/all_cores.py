@@ -34,16 +34,13 @@ def suggest_on_all_cores(
     The processes are forked, so they start at once and share the model with all that it has
     learnt. That is safe only on Linux, and while no other thread uses models.
     """
-    processes = min(processes or _cores(), len(queries) // _QUERIES_PER_PROCESS)
+    cores = os.process_cpu_count() or 1
+    processes = min(processes or cores, len(queries) // _QUERIES_PER_PROCESS)
     if processes > 1 and _can_fork():
         with only_thread() as alone:
             if alone:
                 return _forked(model, queries, options, processes)
     return model.suggest_batch(queries, **options)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
 
 
 def _can_fork() -> bool:

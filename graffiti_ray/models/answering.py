@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import batched, islice
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,12 +11,12 @@ from graffiti_ray.arrays import Rows
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.batch import NEW, Batch, Model, Ranking
 from graffiti_ray.models.explaining import Range, explain_tags
-from graffiti_ray.models.names import name_forms, name_words
-from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.keys import key_hashes
+from graffiti_ray.models.names import name_forms
 from graffiti_ray.models.spelling import is_piece
 from graffiti_ray.models.suggestion import Query, Suggestion, Verdict
 from graffiti_ray.models.trained import Trained
-from graffiti_ray.models.verdicts import MOST_SHOWN, verdict
+from graffiti_ray.models.verdicts import MOST_SHOWN, verdict, worth_showing
 from graffiti_ray.text.tokens import MAX_CHARACTERS, read_documents
 
 _BATCH_DOCUMENTS = 64
@@ -37,14 +37,13 @@ class Answerer:
     def answer(
         self, queries: Sequence[Query], model: str, k: int | None, known_only: bool, explain: bool
     ) -> list[list[Suggestion]]:
-        remaining = map(_shortened, queries)
-        results = []
-        while some := list(islice(remaining, 1 if explain else _BATCH_DOCUMENTS)):
+        results, size = [], 1 if explain else _BATCH_DOCUMENTS
+        for some in batched(map(_shortened, queries), size, strict=False):
             results += self._answer(some, model, k, known_only, explain)
         return results
 
     def _answer(
-        self, queries: list[Query], name: str, k: int | None, known_only: bool, explain: bool
+        self, queries: Sequence[Query], name: str, k: int | None, known_only: bool, explain: bool
     ) -> list[list[Suggestion]]:
         model: Model = getattr(self.part, name)
         batch, words = self._read(queries, known_only)
@@ -66,7 +65,7 @@ class Answerer:
             results.append([suggestion for suggestion, _ in chosen])
         return results
 
-    def _read(self, queries: list[Query], known_only: bool) -> tuple[Batch, list[str]]:
+    def _read(self, queries: Sequence[Query], known_only: bool) -> tuple[Batch, list[str]]:
         """Also gives each token's word."""
         trained = self.part
         texts, words = read_documents([(q.title, q.text, q.url) for q in queries], trained.language)
@@ -104,7 +103,7 @@ class Answerer:
         trained = self.part
         barred = [*query.given, *query.rejected]
         seen, listed = self._known(barred), list(query.given)
-        taken = {form for tag in barred for form in name_forms(name_words(tag), trained.language)}
+        taken = {form for tag in barred for form in name_forms(tag, trained.language)}
         scored = zip(ranking.tags.tolist(), _rounded(ranking.scores), strict=True)
         for place, (tag, score) in enumerate(scored):
             raw = None if ranking.raw is None else round(float(ranking.raw[place]), 6)
@@ -113,7 +112,7 @@ class Answerer:
                 name = trained.spelling.spell(words[start:stop])
                 if fold_tag(name) in self.numbers or is_piece(name, listed):
                     continue
-                forms = name_forms(name_words(name), trained.language)
+                forms = name_forms(name, trained.language)
                 if taken.isdisjoint(forms):
                     taken.update(forms)
                     listed.append(name)
@@ -144,14 +143,3 @@ def _rounded(scores: np.ndarray) -> list[float]:
 def _shortened(query: Query) -> Query:
     """Cut to what the models read."""
     return replace(query, title=query.title[:MAX_CHARACTERS], text=query.text[:MAX_CHARACTERS])
-
-
-def worth_showing(scores: Sequence[float]) -> int:
-    """How many of these falling probabilities give the highest expected F1."""
-    expected_tags, right, best = max(sum(scores), 1.0), 0.0, 0.0
-    for count, score in enumerate(scores):
-        right += score
-        if (expected := right / (count + 1 + expected_tags)) <= best:
-            return count  # and each later tag would lower it further
-        best = expected
-    return len(scores)

@@ -26,11 +26,6 @@ class Examples(Struct):
     def __len__(self) -> int:
         return len(self.texts)
 
-    def first(self, count: int) -> Examples:
-        rows = np.arange(count)
-        labels = self.labels.select(rows)
-        return Examples(self.texts.select(rows), labels, self.names, self.open_vocabulary)
-
 
 @dataclass
 class Batch:

@@ -60,15 +60,11 @@ class Corpus:
     aliases: Mapping[str, Sequence[str]]  # a tag's other names
 
     @classmethod
-    def join(
-        cls, pieces: Sequence[Piece], rules: TagRules, spellings: Mapping[str, str] | None = None
-    ) -> Corpus:
-        """`spellings` are the whole collection's, if these pieces are only one part of it."""
+    def join(cls, pieces: Sequence[Piece], rules: TagRules, spellings: Mapping[str, str]) -> Corpus:
+        """`spellings` are the whole collection's, of which these pieces may be only a part."""
         whole = Piece.join(pieces)
         whole = whole.select(_order_in_time(whole))
         uses = Counter(chain.from_iterable(whole.tags))
-        if spellings is None:
-            spellings = spell_tags(uses, rules)
         known = set(map(fold_tag, uses)) & spellings.keys() if rules.uris is None else spellings
         numbers = {folded: number for number, folded in enumerate(sorted(known))}
         tags = [spellings[folded] for folded in numbers]

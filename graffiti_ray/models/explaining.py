@@ -13,7 +13,7 @@ from graffiti_ray.text.locate import Locator
 from graffiti_ray.text.spans import ALL_STEMMED
 from graffiti_ray.text.tokenizer import SITE
 
-_TERMS, _MENTIONS, _SIMILAR = 5, 10, 3
+TERMS_SHOWN, SIMILAR_SHOWN, _MENTIONS = 5, 3, 10
 _CONTEXT = 80  # characters on either side of a mention
 _SENTENCE_END = regex.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 _AS_WRITTEN = Spelling(lower=False)
@@ -47,7 +47,7 @@ def explain_tags(
             Explanation(
                 distinct_terms(words[start:stop] for start, stop in terms or named),
                 find_mentions([words[start:stop] for start, stop in named], query),
-                similar[:_SIMILAR],
+                similar[:SIMILAR_SHOWN],
             )
         )
     return explanations
@@ -69,7 +69,7 @@ def distinct_terms(phrases: Iterable[list[str]]) -> list[str]:
     for phrase in phrases:
         term = _AS_WRITTEN.spell(phrase).removeprefix(SITE)
         terms.setdefault(term.casefold(), term)
-    return list(terms.values())[:_TERMS]
+    return list(terms.values())[:TERMS_SHOWN]
 
 
 def find_mentions(phrases: list[list[str]], query: Query) -> list[Mention]:

@@ -10,17 +10,23 @@ from graffiti_ray.models.forking import note_thread
 from graffiti_ray.models.parts.dividing import SharedPiece
 from graffiti_ray.models.parts.training import train_collection
 from graffiti_ray.models.pieces import PIECE_DOCUMENTS, Piece
-from graffiti_ray.models.pools import InlinePool, Pool, machine_pool
+from graffiti_ray.models.pools import InlinePool, Pool, ProcessPool
 from graffiti_ray.models.suggestion import Example
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.progress import Progress, silent
+from graffiti_ray.progress import silent
 from graffiti_ray.settings.models import ModelSettings
 
 _WORTH_PROCESSES = 3000  # documents
 
 
 def training_pool(documents: int, processes: int | None = None) -> InlinePool:
-    return machine_pool(documents >= _WORTH_PROCESSES, processes)
+    """Starting the processes takes about half a second. By default there is one for each core."""
+    if documents < _WORTH_PROCESSES:
+        return InlinePool()
+    from joblib import cpu_count
+
+    size = processes or min(cpu_count(), 8)
+    return ProcessPool(size) if size > 1 else InlinePool()
 
 
 def piece_size(documents: int, pool_size: int) -> int:
@@ -34,7 +40,6 @@ def fit_model(
     rules: TagRules | None = None,
     *,
     processes: int | None = None,
-    progress: Progress = silent,
 ) -> TagModel:
     """The model that a store with these documents would get. Of one key, the last one counts."""
     note_thread()
@@ -43,12 +48,11 @@ def fit_model(
         raise UsageError("There are no documents to learn from.")
     pool = training_pool(len(distinct), processes)
     size = piece_size(len(distinct), pool.size)
-    progress("Tokenising", None)
     tasks = [(distinct[start : start + size], pool) for start in range(0, len(distinct), size)]
     pieces = pool.map(_tokenize, tasks)
     with tempfile.TemporaryDirectory(prefix="graffiti-") as name:
         train_collection(
-            pieces, rules or TagRules(), settings or ModelSettings(), pool, Path(name), progress
+            pieces, rules or TagRules(), settings or ModelSettings(), pool, Path(name), silent
         )
         return TagModel.load(name)
 

@@ -21,8 +21,8 @@ from graffiti_ray.models.blend.rejections import RejectionIndex, Rejections
 from graffiti_ray.models.blend.scorers import Scorers
 from graffiti_ray.models.blend.search import Ridges
 from graffiti_ray.models.blend.vectors import STEM, term_ids
-from graffiti_ray.models.names import Names, index_names, name_forms, name_words
-from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.keys import key_hashes
+from graffiti_ray.models.names import Names, index_names, name_forms
 from graffiti_ray.models.suggestion import Example
 from graffiti_ray.models.trained import Trained
 from graffiti_ray.text.lexicon import hash_texts
@@ -43,7 +43,7 @@ class NewTags(Struct):
     @classmethod
     def of(cls, tags: list[str], trained: Trained) -> NewTags:
         language, frequencies = trained.language, trained.blend.scorers.frequencies
-        stems = [name_forms(name_words(tag), language)[ALL_STEMMED] for tag in tags]
+        stems = [name_forms(tag, language)[ALL_STEMMED] for tag in tags]
         names = index_names(tags, [], np.zeros(len(tags)), language)
         likeness = Likeness.of(tags, language, frequencies)
         return cls(tags, term_ids(hash_texts(stems), STEM), names, likeness)
@@ -79,8 +79,10 @@ class Learnt(Struct):
 def learn(
     trained: Trained, learnt: Learnt, known: dict[str, int], examples: Sequence[Example]
 ) -> Learnt:
-    """`known` numbers the trained tags, by folded form. An example keeps its key's old place."""
-    examples = list({example.key: example for example in examples}.values())
+    """`known` numbers the trained tags, by folded form. An example keeps its key's old place.
+
+    No key may come twice.
+    """
     new_tags = learnt.new_tags
     numbers = known | {fold_tag(tag): n for n, tag in enumerate(new_tags.tags, len(known))}
     unknown = []
@@ -122,7 +124,7 @@ def _read(
     ridges: Ridges,
     names: Names,
     numbers: dict[str, int],
-    examples: list[Example],
+    examples: Sequence[Example],
     decisions: int,
 ) -> tuple[LearntExamples, Rejections]:
     """Those with tags, and those with rejections."""

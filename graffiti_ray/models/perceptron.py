@@ -31,12 +31,3 @@ class Perceptron:
 def shipped(name: str) -> Perceptron:
     weights = json.decode((WEIGHTS_DIRECTORY / f"{name}.json").read_bytes())
     return Perceptron(**{part: np.array(values) for part, values in weights.items()})
-
-
-def logit(probabilities: np.ndarray) -> np.ndarray:
-    clipped = np.clip(probabilities, 1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
-
-
-def probability(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -1,23 +1,18 @@
 """Some documents of a collection, on their way from where they lie to the part that learns them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import offsets_of, spread
-from graffiti_ray.identity import digest
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.suggestion import Example
 from graffiti_ray.text.tokenizer import document_words
 
 PIECE_DOCUMENTS = 10_000  # at most, in one task
-
-
-def key_hashes(keys: Iterable[str]) -> np.ndarray:
-    """All that a model keeps of a document's identity: the start of the store's digest of it."""
-    return np.frombuffer(b"".join(digest(key)[:8] for key in keys), ">u8").astype(np.uint64)
 
 
 def renumber(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -88,13 +88,3 @@ class ProcessPool(InlinePool):
         with parallel_config("loky", inner_max_num_threads=1):
             parallel = Parallel(self.size, return_as="generator", batch_size=1, max_nbytes=None)
         return parallel(delayed(function)(*task) for task in tasks)
-
-
-def machine_pool(worth_starting: bool, processes: int | None = None) -> InlinePool:
-    """Starting the processes takes about half a second. By default there is one for each core."""
-    if not worth_starting:
-        return InlinePool()
-    from joblib import cpu_count
-
-    size = processes or min(cpu_count(), 8)
-    return ProcessPool(size) if size > 1 else InlinePool()

@@ -1,18 +1,22 @@
 """From the collated corpus to the examples that every model learns from."""
 
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+
 import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import Rows
 from graffiti_ray.models.batch import Examples
 from graffiti_ray.models.corpus import Corpus
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.names import index_names, name_words
-from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.text.language import Language, detect_language
 from graffiti_ray.text.lexicon import build_lexicon, fold_word
 from graffiti_ray.text.tokens import Texts
 
-_LANGUAGE_SAMPLE = 200
+_SAMPLE_DOCUMENTS, _SAMPLE_WORDS = 200, 200  # enough to tell the language
 
 
 class Rejected(Struct):
@@ -40,7 +44,7 @@ def prepare(corpus: Corpus, max_tags: int) -> Prepared:
     tags, uses = corpus.tags, np.bincount(corpus.tag_ids, minlength=len(corpus.tags))
     labels = Rows(corpus.tag_offsets, corpus.tag_ids, np.ones(len(corpus.tag_ids), np.float32))
     rows = labels.lengths().nonzero()[0]
-    language = _language(corpus, tags)
+    language = sample_language(len(corpus.keys), partial(_words, corpus), tags)
     offsets = corpus.word_offsets
     lexicon = build_lexicon(corpus.words, language)
     texts = Texts(lexicon, corpus.word_ids, offsets[:-1], np.diff(offsets))
@@ -65,13 +69,17 @@ def prepare(corpus: Corpus, max_tags: int) -> Prepared:
     )
 
 
-def _language(corpus: Corpus, tags: list[str]) -> Language:
-    offsets, count = corpus.word_offsets, len(corpus.keys)
-    sample = (
-        corpus.word_ids[offsets[row] : offsets[row + 1]][:200].tolist()
-        for row in range(0, count, count // _LANGUAGE_SAMPLE + 1)
-    )
+def _words(corpus: Corpus, row: int) -> Iterator[str]:
+    start, stop = corpus.word_offsets[row : row + 2]
+    return (corpus.words[word] for word in corpus.word_ids[start:stop])
+
+
+def sample_language(
+    documents: int, words_of: Callable[[int], Iterable[str]], tags: Iterable[str]
+) -> Language:
+    """From the starts of some documents. A word that is a whole tag is no stop word."""
+    rows = range(0, documents, documents // _SAMPLE_DOCUMENTS + 1)
     return detect_language(
-        ([fold_word(corpus.words[word]) for word in words] for words in sample),
+        (list(map(fold_word, islice(words_of(row), _SAMPLE_WORDS))) for row in rows),
         keep={words[0] for words in map(name_words, tags) if len(words) == 1},
     )

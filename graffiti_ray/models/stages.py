@@ -14,12 +14,11 @@ from graffiti_ray.models.declared.explaining import explain_topics
 from graffiti_ray.models.declared.stage import Declared
 from graffiti_ray.models.meaning.rescoring import rescore, similar_documents
 from graffiti_ray.models.meaning.stage import Meaning
-from graffiti_ray.models.names import name_forms, name_words
+from graffiti_ray.models.names import name_forms
 from graffiti_ray.models.stage_files import DECLARED_FILE, ENCODER_FILE, MEANING_FILE
 from graffiti_ray.models.suggestion import Example, Explanation, Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.models.verdicts import verdict
-from graffiti_ray.text.language import Language
 
 _BATCH = 64
 _ESTABLISHED = 200  # tagged documents: with fewer, declared tags keep new ones out
@@ -140,9 +139,7 @@ def _set_score(answer: Answer, tag: str, score: float) -> None:
     answer.setdefault(fold_tag(tag), Suggestion(tag, score, "no")).score = score
 
 
-@lru_cache(maxsize=1 << 12)
-def _forms(name: str, language: Language) -> list[str]:
-    return name_forms(name_words(name), language)
+_forms = lru_cache(maxsize=1 << 12)(name_forms)
 
 
 def _best(query: Query, answer: Answer, k: int, margin: float) -> list[Suggestion]:

@@ -9,8 +9,8 @@ import numpy as np
 
 from graffiti_ray.errors import UsageError
 from graffiti_ray.models.answering import Answerer
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.learnt import Learnt, learn, overlaid, unlearn
-from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggestion import MODEL_NAMES, Example, Query, Suggestion
 from graffiti_ray.models.trained import Trained
 
@@ -19,7 +19,7 @@ class Suggester:
     """Safe to share between threads. Only the blend learns; the papers' models stay as trained."""
 
     def __init__(self, trained: Trained, learnt: Learnt | None = None) -> None:
-        self._trained, self.uris = trained, trained.uris
+        self._trained = trained
         self._as_trained = Answerer(trained)
         self._learning = Lock()
         self._use(learnt)
@@ -86,14 +86,10 @@ class Suggester:
         explain: bool = False,
     ) -> list[list[Suggestion]]:
         model = model or MODEL_NAMES[0]
-        if model not in MODEL_NAMES:
-            raise UsageError(f"There is no model {model!r}; choose from {', '.join(MODEL_NAMES)}.")
         if getattr(self._trained, model) is None:
             raise UsageError(
                 f"The model {model!r} was left out: set `paper_models = true` under [models], and"
                 " train again."
             )
-        if k is not None and k < 1:
-            raise UsageError("The number of tags must be at least 1.")
         answerer = self._current if model == "blend" else self._as_trained
         return answerer.answer(queries, model, k, known_only, explain)

@@ -13,16 +13,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from graffiti_ray.document import fold_tag
-from graffiti_ray.files import write_atomically
+from graffiti_ray.files import expand_home, write_atomically
 from graffiti_ray.models import storage
-from graffiti_ray.models.answering import worth_showing
 from graffiti_ray.models.forking import note_thread
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.parts.folder import INDEX, LEARNT, Index, ModelFiles
 from graffiti_ray.models.parts.loading import Parts
 from graffiti_ray.models.parts.mixing import mix, weigh_parts
-from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggestion import MODEL_NAMES, Example, Query, Suggestion
-from graffiti_ray.models.verdicts import MOST_SHOWN
+from graffiti_ray.models.verdicts import MOST_SHOWN, shown_tags
 
 _FEW_DOCUMENTS = 100
 
@@ -40,13 +39,13 @@ class TagModel:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> TagModel:
         """From a store, a folder with a `.graffiti` store in it, or a model directory."""
-        files = ModelFiles.find(Path(path).expanduser())
+        files = ModelFiles.find(expand_home(path))
         learnt = files.folder / LEARNT if files.folder else None
         return cls(files, storage.map_file(learnt) if learnt and learnt.exists() else b"")
 
     def save(self, folder: str | PathLike[str]) -> None:
         """With what it has learnt since training."""
-        self.files.write(Path(folder).expanduser(), self.packed_learnt())
+        self.files.write(expand_home(folder), self.packed_learnt())
 
     def __reduce__(self) -> tuple[type, tuple[ModelFiles, bytes]]:
         return TagModel, (self.files, self.packed_learnt())
@@ -116,7 +115,7 @@ class TagModel:
                 asked, k=k, model=model, known_only=known_only, explain=explain
             )
 
-        if self._index.router is None or not queries or (k is not None and k < 1):
+        if self._index.router is None or not queries:
             return ask(0, queries, k)
         weights = weigh_parts(self._index.router, queries)
         if model not in (None, MODEL_NAMES[0]):  # a paper model's own values do not add up
@@ -136,8 +135,7 @@ class TagModel:
     ) -> list[Suggestion]:
         if len(answers) == 1:
             return answers[0][1]
-        mixed = mix(answers, self.settings.verdict_margin)[: k or MOST_SHOWN]
-        return mixed if k else mixed[: worth_showing([suggestion.score for suggestion in mixed])]
+        return shown_tags(mix(answers, self.settings.verdict_margin), k)
 
     def _recognised(self, suggestion: Suggestion) -> Suggestion:
         """What is new to one part is not new if another has it."""
@@ -194,13 +192,11 @@ class TagModel:
         with self._learning:
             return b"".join(self._parts.pack_learnt())
 
-    def use_learnt(self, packed: storage.Buffer) -> None:
-        """In place of what it has learnt itself."""
-        with self._learning:
-            self._parts = Parts(self.files.parts, packed)
-
     def save_learnt(self, path: Path) -> None:
         write_atomically(path, [self.packed_learnt()], durable=False)
 
     def load_learnt(self, path: Path) -> None:
-        self.use_learnt(storage.map_file(path) if path.stat().st_size else b"")
+        """In place of what it has learnt itself."""
+        packed = storage.map_file(path) if path.stat().st_size else b""
+        with self._learning:
+            self._parts = Parts(self.files.parts, packed)

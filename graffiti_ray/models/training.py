@@ -16,7 +16,6 @@ from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import prepare
 from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.trained import ExampleKeys, Trained
-from graffiti_ray.progress import Progress, silent
 from graffiti_ray.settings.models import ModelSettings
 
 
@@ -26,21 +25,16 @@ def warm_up() -> None:
     import scipy.sparse  # noqa: F401
 
 
-def train_part(
-    corpus: Corpus, settings: ModelSettings, pool: Pool, progress: Progress = silent
-) -> Trained:
-    progress("Counting terms", 0.0)
+def train_part(corpus: Corpus, settings: ModelSettings, pool: Pool) -> Trained:
     prepared = prepare(corpus, settings.max_tags)
     examples = prepared.examples
     shared = pool.share(examples)
     counted = count_examples(prepared, shared, pool)
 
-    progress("Fitting the models", 0.2)
     calls = block_calls(counted, plan_backtest(len(examples), prepared.dated), shared, pool)
     calls.append(papers_call(examples, shared, settings, pool))
     *fitted, (graffiti, atr, similar) = pool.map(call, calls)
 
-    progress("Tuning the blend", 0.8)
     rows = [part for _, parts in fitted for part in parts]
     yes = 0.5 + settings.verdict_margin
     [(network, held_out)] = pool.map(adapt_network, [(rows, shared, yes)])

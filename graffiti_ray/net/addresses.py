@@ -1,29 +1,17 @@
-"""Which addresses a link may reach, and the parts of a URL that crawling goes by."""
+"""Which addresses a link may reach."""
 
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
-from urllib.parse import urlsplit
 
 from graffiti_ray.errors import UsageError
+from graffiti_ray.net.url_parts import host_of
 
 Address = IPv4Address | IPv6Address
 NAT64 = ip_network("64:ff9b::/96")
 GLOBAL_UNICAST = ip_network("2000::/3")
 HOST_NAME = re.compile(r"[\w-]+(\.[\w-]+)*")
-
-
-def host_of(url: str) -> str:
-    """In lower case; empty if there is none."""
-    try:
-        return (urlsplit(url.strip()).hostname or "").rstrip(".")
-    except ValueError:
-        return ""
-
-
-def page_of(url: str) -> str:
-    return url.strip().partition("#")[0]
 
 
 def literal_address(host: str) -> Address | None:

@@ -4,8 +4,8 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from yarl import URL
 
-from graffiti_ray.net.addresses import host_of
 from graffiti_ray.net.failure import FetchError
+from graffiti_ray.net.url_parts import host_of
 from graffiti_ray.urls import acts, link_refusal
 
 LEFT_AS_THEY_ARE = "%!$&'()*+,/:;=?@[]|~"

@@ -140,7 +140,7 @@ class _Adding:
                 self._is_plain = False
                 sources.give_up(error)
                 return
-        remember(self._store, source.origin, sources.options)
+        remember(self._store, [source.origin], sources.options)
         if source.complete:
             with self._documents.editing() as edit:
                 unmounted = empty_folders(edit, intake)

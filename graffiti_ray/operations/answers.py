@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
-from graffiti_ray.models.answering import worth_showing
 from graffiti_ray.models.suggestion import Query, SimilarDocument, Suggestion
 from graffiti_ray.models.tag_model import TagModel
-from graffiti_ray.models.verdicts import MOST_SHOWN
+from graffiti_ray.models.verdicts import MOST_SHOWN, shown_tags
 from graffiti_ray.operations.bulk_tagging import BulkTagging
 from graffiti_ray.operations.store_rules import StoreRules
 from graffiti_ray.operations.suggesting import SuggestOptions
@@ -46,12 +45,8 @@ def find_answers(
     if ruled:
         answers = list(map(ruled.applied, queries, answers, strict=True))
     if ruled or stages:
-        answers = [_cut(answer, options.k) for answer in answers]
+        answers = [shown_tags(answer, options.k) for answer in answers]
     return answers, withheld
-
-
-def _cut(suggestions: list[Suggestion], k: int | None) -> list[Suggestion]:
-    return suggestions[: k or worth_showing([each.score for each in suggestions[:MOST_SHOWN]])]
 
 
 def name_similar(

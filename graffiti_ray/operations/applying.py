@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from graffiti_ray.errors import GraffitiError, SourceError, UsageError
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.models.suggestion import Example
-from graffiti_ray.operations.undoing import journal_lock, settle
+from graffiti_ray.operations.journaling import journal_lock, settle
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.sources.reading import open_source
@@ -24,14 +24,13 @@ from graffiti_ray.targets.copies import BookmarkCopy, file_digest
 from graffiti_ray.targets.journal import COPIED, Kind
 from graffiti_ray.targets.kinds import KINDS_IN_WORDS, target_kind
 from graffiti_ray.targets.planning import MOST_TAGS, Policy, Suggest
-from graffiti_ray.targets.plans import Plan, TargetPlan, diff_entry, plan_target
+from graffiti_ray.targets.plans import Plan, TargetPlan, plan_target
 from graffiti_ray.targets.snapshot import Snapshot
 from graffiti_ray.targets.writing import Outcome, Writer
 
 if TYPE_CHECKING:
     from graffiti_ray.operations.tagger import Tagger
 
-__all__ = ["Outcome", "Plan", "Policy", "diff_entry"]
 
 HOW_TO_IMPORT = {
     "netscape": (
@@ -121,8 +120,7 @@ def carry_out(
         for index, part in enumerate(parts):
             with store.documents.editing() as edit:
                 changes, stale = part.take_in(edit)
-            for source in part.snapshot.sources:
-                remember(store, source.origin, plan.options)
+            remember(store, [source.origin for source in part.snapshot.sources], plan.options)
             outcome.problems += stale
             for change in changes:
                 change.part, change.serial, serial = index, serial, serial + 1

@@ -12,6 +12,7 @@ from graffiti_ray.document import Document
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.evaluation.holdout import DEFAULT_SPLIT, parse_split
 from graffiti_ray.evaluation.report import check_destination
+from graffiti_ray.files import expand_home
 from graffiti_ray.models.suggestion import Suggestion
 from graffiti_ray.operations import (
     adding,
@@ -63,7 +64,7 @@ class Collection:
 
     def add(self, *sources: Any, retry: bool = False, **reading: Any) -> adding.Added:
         """Paths, URLs, dicts or DataFrames. `reading` has the fields of SourceOptions."""
-        store, opened = self._store, self._open(sources, older_pages=True, **reading)
+        store, opened = self._store, self._open(sources, **{"older_pages": True} | reading)
         with attach(store, self._address, warn, training=False) as system:
             added = adding.add(store, opened, system, retry=retry, wait=False, notify=warn)
         opened.raise_if_unread()
@@ -112,13 +113,13 @@ class Collection:
     ) -> list[dict[str, object]]:
         """The lines of `graffiti evaluate --json`."""
         if html:
-            check_destination(Path(html))
+            check_destination(expand_home(html))
         tested = parse_split(str(split)) if test is None else self._open([test], **reading)
         with attach(self._store, self._address, warn) as system:
             run = partial(evaluating.evaluate, self._store, system.fit, tested)
             evaluation = run(learning_curve=bool(html), as_you_go=as_you_go)
         if html:
-            evaluation.write_report(Path(html))
+            evaluation.write_report(expand_home(html))
         return evaluation.summaries()
 
     def apply(
@@ -129,7 +130,7 @@ class Collection:
             self._store,
             [os.fspath(target) for target in targets],
             Policy(**policy),
-            output=Path(output) if output else None,
+            output=expand_home(output) if output else None,
             notify=warn,
         )
         for problem in (*plan.skipped, *plan.refused):
@@ -147,7 +148,7 @@ class Collection:
         self, output: Name, *, format: str | None = None, suggest: bool = False, **policy: Any
     ) -> exporting.Exported:
         wanted = Policy(**policy) if suggest or policy else None
-        return exporting.export(self._store, Path(output), format, wanted)
+        return exporting.export(self._store, expand_home(output), format, wanted)
 
     def status(self) -> Summary:
         return summarise(self._store)

@@ -12,7 +12,7 @@ from graffiti_ray.errors import UsageError
 from graffiti_ray.files import write_atomically
 from graffiti_ray.identity import is_web_url
 from graffiti_ray.operations.applying import suggester
-from graffiti_ray.operations.undoing import journal_lock
+from graffiti_ray.operations.journaling import journal_lock
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.bookmarks import SHAARLI_NOTE
 from graffiti_ray.store.labels import LEARNT

@@ -14,6 +14,7 @@ from graffiti_ray.store import corrections
 from graffiti_ray.store.corrections import Decision
 from graffiti_ray.store.documents import Edit
 from graffiti_ray.store.layout import Store
+from graffiti_ray.store.queries import rejected_tags
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.tag_book import TagBook
 from graffiti_ray.store.view import View
@@ -89,7 +90,7 @@ def record_feedback(
     if not stored:
         undo.document = replace(edit.document(record), tags=[], states={})
         corrections.discard(edit, record)
-    rejected = [label.tag for label in book.labels(record).values() if label.state == "rejected"]
+    rejected = list(rejected_tags(record, book))
     labels = tag_states(record, book)
     return Receipt(record.id, record.name, book.topics(record), rejected, labels, stored, undo)
 

@@ -10,12 +10,14 @@ from graffiti_ray.crawl.templates import feed_url
 from graffiti_ray.errors import SourceError, UsageError
 from graffiti_ray.files import expand_home
 from graffiti_ray.identity import is_web_url
-from graffiti_ray.net.addresses import Allowance, host_of
+from graffiti_ray.net.addresses import Allowance
+from graffiti_ray.net.url_parts import host_of
 from graffiti_ray.settings.file import Settings
 from graffiti_ray.sources.cleaning import distinct_tags
 from graffiti_ray.sources.opml import feed_urls
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.running import is_started
+from graffiti_ray.store.tag_book import count_tags
 from graffiti_ray.urls import acts
 
 
@@ -53,7 +55,10 @@ def find_feeds(
 
 
 def popular_tags(store: Store, count: int) -> list[str]:
-    return following.popular_tags(store.documents, count)
+    with store.documents.reading() as view:
+        book = view.book()
+        counted = count_tags(map(book.topics, view.records())).values()
+    return [tag for tag, _ in sorted(counted, key=lambda pair: (-pair[1], pair[0]))[:count]]
 
 
 def follow(store: Store, feeds: Sequence[FeedToFollow]) -> FollowResult:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from msgspec import Struct, json
+from msgspec import Struct
 from msgspec.structs import replace
 
 from graffiti_ray.document import Document, title_or_opening
-from graffiti_ray.errors import StoreError
-from graffiti_ray.identity import digest, document_key
+from graffiti_ray.identity import document_key
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.suggestion import Example, Query
+from graffiti_ray.operations.saved_json import read_saved, write_saved
 from graffiti_ray.urls import redacted
 
 REJECTED_FILE = "rejected.json"
@@ -23,25 +24,17 @@ class OwnDocuments(Struct):
 
     @classmethod
     def load(cls, folder: Path) -> OwnDocuments:
-        path = folder / REJECTED_FILE
-        try:
-            return cls(json.decode(path.read_bytes(), type=dict[int, list[str]]))
-        except FileNotFoundError:
-            return cls()
-        except (OSError, ValueError) as error:
-            raise StoreError(f"{path} cannot be read ({error}); save the model again.") from error
+        return cls(dict(read_saved(folder / REJECTED_FILE, dict[int, list[str]]) or {}))
 
     def save(self, folder: Path) -> None:
-        (folder / REJECTED_FILE).unlink(missing_ok=True)
-        if self.rejected:
-            (folder / REJECTED_FILE).write_bytes(json.encode(self.rejected))
+        write_saved(folder / REJECTED_FILE, self.rejected)
 
     def __reduce__(self) -> tuple[type, tuple[dict[int, Sequence[str]]]]:
         return OwnDocuments, (dict(self.rejected),)
 
     def add(self, examples: Iterable[Example]) -> None:
         for example in examples:
-            key_hash = _key_hash(example.key)
+            key_hash = key_hashes([example.key]).item()
             title = title_or_opening(example.title, example.text)
             self.described[key_hash] = redacted(example.url or ""), title
             if example.rejected:
@@ -51,8 +44,5 @@ class OwnDocuments(Struct):
 
     def with_rejections(self, query: Query) -> Query:
         key = query.key or document_key(Document(query.url, query.title, page=query.text))
-        return replace(query, rejected=[*query.rejected, *self.rejected.get(_key_hash(key), ())])
-
-
-def _key_hash(key: str) -> int:
-    return int.from_bytes(digest(key)[:8])
+        own = self.rejected.get(key_hashes([key]).item(), ())
+        return replace(query, rejected=[*query.rejected, *own])

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from graffiti_ray.document import Concept, Document, Origin, Problem
 from graffiti_ray.errors import SourceError
 from graffiti_ray.identity import is_web_url
-from graffiti_ray.net.addresses import Allowance, host_of
+from graffiti_ray.net.addresses import Allowance
+from graffiti_ray.net.url_parts import host_of
 from graffiti_ray.progress import Notify, silent
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.file import Settings, read_settings

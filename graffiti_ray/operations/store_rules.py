@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import json
 from msgspec.structs import replace
 
 from graffiti_ray.document import fold_tag, title_or_opening
-from graffiti_ray.errors import StoreError
 from graffiti_ray.models.suggestion import Query, Suggestion
 from graffiti_ray.models.verdicts import verdict
+from graffiti_ray.operations.saved_json import read_saved, write_saved
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.queries import complete_query
 from graffiti_ray.store.tag_book import TagBook
@@ -31,17 +30,12 @@ class StoreRules:
 
     @classmethod
     def load(cls, folder: Path, margin: float) -> StoreRules | None:
-        path = folder / RULES_FILE
-        try:
-            return cls(None, json.decode(path.read_bytes(), type=TagBook), margin, retagged=True)
-        except FileNotFoundError:
-            return None
-        except (OSError, ValueError) as error:
-            raise StoreError(f"{path} cannot be read ({error}); save the model again.") from error
+        book = read_saved(folder / RULES_FILE, TagBook)
+        return cls(None, book, margin, retagged=True) if book else None
 
-    def save(self, folder: Path) -> None:
-        if self.retagged:
-            (folder / RULES_FILE).write_bytes(json.encode(self.book))
+    @staticmethod
+    def save(rules: StoreRules | None, folder: Path) -> None:
+        write_saved(folder / RULES_FILE, rules.book if rules and rules.retagged else None)
 
     def without_store(self) -> StoreRules | None:
         """None if the model was trained with all of them."""

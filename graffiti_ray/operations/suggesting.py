@@ -1,7 +1,7 @@
 """Suggestions for many documents: stored ones, or those of sources."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -30,7 +30,7 @@ class SuggestOptions(Struct, frozen=True):
     def __post_init__(self) -> None:
         if self.k is not None and (not hasattr(self.k, "__index__") or not 1 <= self.k <= 10**9):
             raise UsageError("The number of tags must be a whole number, from 1 to a billion.")
-        if self.model and self.model not in MODEL_NAMES:
+        if self.model is not None and self.model not in MODEL_NAMES:
             raise UsageError(f"There is no model {self.model!r}: use {', '.join(MODEL_NAMES)}.")
 
 
@@ -57,9 +57,9 @@ def stored_documents(
             for record in records
             if record.state == "live" and (not untagged or is_untagged(record, book))
         ]
-    for start in range(0, len(wanted), BATCH):
+    for some in batched(wanted, BATCH, strict=False):
         with store.documents.reading() as view:
-            records = filter(None, map(view.record, wanted[start : start + BATCH]))
+            records = filter(None, map(view.live, some))
             batch = [Asked(stored_query(view, record, book), record.path) for record in records]
         yield from batch
 
@@ -90,7 +90,6 @@ def suggest(
     tagger: Tagger, asked: Iterable[Asked], options: SuggestOptions
 ) -> Iterator[list[Suggested]]:
     """A batch at a time, so that memory stays level and the first results come early."""
-    remaining = iter(asked)
-    while batch := list(islice(remaining, BATCH)):
+    for batch in batched(asked, BATCH, strict=False):
         found = tagger.suggest_batch([each.query for each in batch], **asdict(options))
         yield [Suggested(*each, tags) for each, tags in zip(batch, found, strict=True)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graffiti_ray.errors import UsageError
+from graffiti_ray.files import expand_home
 from graffiti_ray.models.stage_files import STAGE_FILES, has_stages
 from graffiti_ray.models.suggestion import MODEL_NAMES, Query, Suggestion
 from graffiti_ray.models.tag_model import TagModel
@@ -16,7 +17,7 @@ from graffiti_ray.operations.answers import find_answers, name_similar
 from graffiti_ray.operations.bulk_tagging import BulkTagging
 from graffiti_ray.operations.own_documents import OwnDocuments
 from graffiti_ray.operations.store_model import StoreModel
-from graffiti_ray.operations.store_rules import RULES_FILE, StoreRules
+from graffiti_ray.operations.store_rules import StoreRules
 from graffiti_ray.operations.suggesting import SuggestOptions
 from graffiti_ray.progress import Notify, silent
 from graffiti_ray.store.layout import Store, is_store, locate
@@ -72,15 +73,13 @@ class Tagger:
     def save(self, folder: str | PathLike[str]) -> None:
         """With all that was learnt. The folder holds tags, but no title, URL or text."""
         model, rules = self._current()
-        model.save(folder := Path(folder).expanduser())
+        model.save(folder := expand_home(folder))
         for name in STAGE_FILES:  # not overwritten, since a loaded model may have them mapped
             (folder / name).unlink(missing_ok=True)
         if stages := self._stages:
             stages.save(folder)
         self._own.save(folder)
-        (folder / RULES_FILE).unlink(missing_ok=True)
-        if rules:
-            rules.save(folder)
+        StoreRules.save(rules, folder)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         model, rules = self._current()

@@ -1,13 +1,11 @@
 """The runs of `apply`, and taking one back."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from pathlib import Path
 
 from msgspec import Struct
 
 from graffiti_ray.errors import SourceError, UsageError
-from graffiti_ray.files import locked
+from graffiti_ray.operations.journaling import journal_lock, settle
 from graffiti_ray.progress import Notify, Progress, silent
 from graffiti_ray.sources.options import ReadOptions
 from graffiti_ray.store.layout import Store
@@ -15,7 +13,7 @@ from graffiti_ray.targets import journal
 from graffiti_ray.targets.changes import Change
 from graffiti_ray.targets.copies import file_digest
 from graffiti_ray.targets.journal import Run
-from graffiti_ray.targets.kinds import overlap, reopen
+from graffiti_ray.targets.kinds import reopen
 from graffiti_ray.targets.undoing import backwards, standing, wrote_to
 from graffiti_ray.targets.writing import Outcome, Writer
 
@@ -32,19 +30,6 @@ class UndoPlan(Struct):
     time: str
     changes: list[Change]  # as they will be made: what the run added is removed
     runs: list[Run]
-
-
-def journal_lock(store: Store, notify: Notify) -> AbstractContextManager[None]:
-    """Held while tags are planned or written, but never while a person is asked."""
-    waiting = "Waiting for another `apply` on this store."
-    return locked(store.path / "apply.lock", lambda: notify(waiting))
-
-
-def settle(store: Store, runs: Iterable[Run], like: Run) -> None:
-    """Close what a crash left open of the runs on the same target. Call it under the lock."""
-    for run in runs:
-        if not run.settled and run.kind == like.kind and overlap(run.target, like.target):
-            Writer(store.documents, reopen(run, _options(store)), run, Outcome()).settle()
 
 
 def history(store: Store) -> list[RunSummary]:
@@ -87,7 +72,7 @@ def undo(
             copy, problems = Path(run.destination.name), len(outcome.problems)
             untouched = bool(run.created_digest) and run.created_digest == file_digest(copy)
             try:
-                target = reopen(run, _options(store))
+                target = reopen(run, ReadOptions(store.settings.sources))
                 Writer(store.documents, target, run, outcome).undo(changes, progress)
             except SourceError as error:
                 outcome.fault = error
@@ -95,7 +80,3 @@ def undo(
             if changes and untouched and len(outcome.problems) == problems:
                 copy.unlink()
     return outcome
-
-
-def _options(store: Store) -> ReadOptions:
-    return ReadOptions(store.settings.sources)

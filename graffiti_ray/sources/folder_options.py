@@ -1,6 +1,6 @@
 """--tag-field and --folders-as-tags stay with a path, and with all that is below it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 from msgspec import Struct
@@ -24,21 +24,23 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
         return top if self.folders_as_tags.get(top) else None
 
     def choosing(
-        self, path: str, tag_field: str | None, folders_as_tags: bool | None
+        self, paths: Sequence[str], tag_field: str | None, folders_as_tags: bool | None
     ) -> FolderOptions:
-        """An option that is None stays as it was."""
-        fields, folders = self.tag_fields, self.folders_as_tags
+        """For these paths and all inside them. An option that is None stays as it was."""
+        fields, folders, chosen = self.tag_fields, self.folders_as_tags, set(paths)
         if tag_field:
-            fields = {p: v for p, v in fields.items() if not is_inside(p, path)} | {path: tag_field}
+            fields = {p: v for p, v in fields.items() if not _nearest(chosen, p)}
+            fields |= dict.fromkeys(paths, tag_field)
         if folders_as_tags is not None:
-            folders = {p: v for p, v in folders.items() if not is_inside(p, path)}
-            if folders.get(_nearest(folders, path), False) != folders_as_tags:
-                folders[path] = folders_as_tags
+            folders = {p: v for p, v in folders.items() if not _nearest(chosen, p)}
+            for path in paths:
+                if folders.get(_nearest(folders, path), False) != folders_as_tags:
+                    folders[path] = folders_as_tags
         return FolderOptions(fields, folders)
 
     def only(self, path: str) -> FolderOptions:
         return FolderOptions().choosing(
-            path, self.tag_fields.get(path), self.folders_as_tags.get(path)
+            [path], self.tag_fields.get(path), self.folders_as_tags.get(path)
         )
 
     def moved(self, old: str, new: str) -> FolderOptions:
@@ -53,7 +55,7 @@ class FolderOptions(Struct, frozen=True, omit_defaults=True):
         )
 
 
-def _nearest(entries: Mapping[str, object], path: str) -> str:
+def _nearest(entries: Collection[str], path: str) -> str:
     """Looked up level by level, since each post that was named alone may have an entry."""
     upwards = (path, *map(str, PurePath(path).parents)) if entries else ()
     return next((place for place in upwards if place in entries), "")

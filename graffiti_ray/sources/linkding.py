@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from graffiti_ray.document import Document, Origin, Problem
 from graffiti_ray.errors import SourceError, UsageError
-from graffiti_ray.net.addresses import host_of
 from graffiti_ray.net.failure import FetchError
+from graffiti_ray.net.url_parts import host_of
 from graffiti_ray.settings.crawl import FetchSettings
 from graffiti_ray.settings.sources import SourceSettings
 from graffiti_ray.sources.bookmarks import bookmark

@@ -16,7 +16,7 @@ class ReadOptions(Struct, frozen=True):
     remembered: FolderOptions = field(default_factory=FolderOptions)
 
     def chosen_for(self, path: str) -> FolderOptions:
-        return self.remembered.choosing(path, self.tag_field, self.folders_as_tags)
+        return self.remembered.choosing([path], self.tag_field, self.folders_as_tags)
 
     def for_export(self, path: str) -> ReadOptions:
         """An export is a source of its own, so what is remembered of its folder does not hold."""

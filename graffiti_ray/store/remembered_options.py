@@ -1,5 +1,7 @@
 """The options that each source was read with. Without them, it would seem to have lost its tags."""
 
+from collections.abc import Iterable
+
 from graffiti_ray.document import Origin
 from graffiti_ray.sources.folder_options import FolderOptions
 from graffiti_ray.sources.options import ReadOptions
@@ -12,11 +14,12 @@ def remembered(store: Store) -> FolderOptions:
         return _kept(view, _home(store))
 
 
-def remember(store: Store, origin: Origin, options: ReadOptions) -> None:
+def remember(store: Store, origins: Iterable[Origin], options: ReadOptions) -> None:
     choices, home = (options.tag_field, options.folders_as_tags), _home(store)
-    if origin.kind in ("file", "folder") and choices != (None, None):
+    paths = [origin.name for origin in origins if origin.kind in ("file", "folder")]
+    if paths and choices != (None, None):
         with store.documents.editing() as edit:
-            edit.set_value("as added", (home, _kept(edit, home).choosing(origin.name, *choices)))
+            edit.set_value("as added", (home, _kept(edit, home).choosing(paths, *choices)))
 
 
 def _home(store: Store) -> str:

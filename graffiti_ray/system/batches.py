@@ -8,7 +8,7 @@ from msgspec import Struct, msgpack
 from graffiti_ray.models.parts.dividing import SharedPiece
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.pools import Pool
-from graffiti_ray.store.documents import decode_record, unpack_text
+from graffiti_ray.store.documents import decode_record
 from graffiti_ray.store.examples import record_example
 from graffiti_ray.store.records import Record
 from graffiti_ray.store.shards import Shard
@@ -38,31 +38,17 @@ def collate_shard(
     held = shard.collate([record.id for record in asked], [record.words_digest for record in asked])
     words = terms.words(held.term_ids.tolist())
     if len(words) < len(held.term_ids):  # it was deleted, and tokenising again refills it
-        return _collated(Piece.of([]), [], [record.id for record in asked], pool)
+        return collated_piece(Piece.of([]), [], [record.id for record in asked], pool)
     found = [record for record, has in zip(asked, held.found, strict=True) if has]
     lost = [record.id for record, has in zip(asked, held.found, strict=True) if not has]
     examples = [record_example(record, book) for record in found]
     piece = Piece.from_words(words, held.words, held.lengths, examples)
-    return _collated(piece, found, lost, pool)
+    return collated_piece(piece, found, lost, pool)
 
 
-def collate_texts(
-    packed_records: Sequence[bytes],
-    packed_texts: Sequence[bytes | None],
-    packed_book: bytes,
-    pool: Pool,
+def collated_piece(
+    piece: Piece, records: Sequence[Record], lost: list[int], pool: Pool
 ) -> Collated:
-    """From the texts themselves, where no worker has tokenised them."""
-    book = msgpack.decode(packed_book, type=TagBook)
-    records = list(map(decode_record, packed_records))
-    examples = [
-        record_example(record, book, text.joined)
-        for record, text in zip(records, map(unpack_text, packed_texts), strict=True)
-    ]
-    return _collated(Piece.of(examples), records, [], pool)
-
-
-def _collated(piece: Piece, records: Sequence[Record], lost: list[int], pool: Pool) -> Collated:
     ids = np.array([record.id for record in records], np.int64)
     fingerprints = np.array([record.fingerprint for record in records], np.uint64)
     return Collated(SharedPiece.of(piece, pool), ids, fingerprints, lost)

@@ -4,14 +4,12 @@ import shutil
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from itertools import batched
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Raw
 
 from graffiti_ray.errors import GraffitiError, StoreError
-from graffiti_ray.models.fitting import piece_size, training_pool
 from graffiti_ray.models.parts.training import train_collection
 from graffiti_ray.models.pools import CollectionPool, SharedValueLostError
 from graffiti_ray.progress import Progress, silent
@@ -21,8 +19,8 @@ from graffiti_ray.store.layout import Store
 from graffiti_ray.store.pending import count_pending
 from graffiti_ray.store.published import Published
 from graffiti_ray.store.vectors import EncodeBatches
-from graffiti_ray.system.batches import Collated, collate_texts
-from graffiti_ray.system.collation import Collation, Manifest, packed_rows, tag_rules
+from graffiti_ray.system.batches import Collated
+from graffiti_ray.system.collation import Collation, Manifest, tag_rules
 from graffiti_ray.system.encoding import encode_here, write_meaning
 from graffiti_ray.system.placement import shard_host
 
@@ -132,32 +130,3 @@ class ShardCollector:
             with store.documents.editing() as edit:
                 edit.requeue(lost)
         return 2 * collation.count_missing()
-
-
-@dataclass
-class TextCollector:
-    """Tokenises the registry's texts on the pool, so it needs neither workers nor shards."""
-
-    pool: CollectionPool
-
-    def collect(self, store: Store, only: Collection[int] | None) -> Collation:
-        with store.documents.reading() as view:
-            collation = Collation(view, only)
-            ids = collation.missing.nonzero()[0].tolist()
-            size = max(1, piece_size(len(ids), self.pool.size))
-            rows = [
-                (packed_rows(view, "records", batch), packed_rows(view, "texts", batch))
-                for batch in batched(ids, size, strict=False)
-            ]
-        tasks = [(records, texts, collation.packed_book, self.pool) for records, texts in rows]
-        for collated in self.pool.map(collate_texts, tasks):
-            collation.take(collated)
-        return collation
-
-
-def local_trainer(
-    store: Store, progress: Progress = silent, processes: int | None = None
-) -> Trainer:
-    """Trains on this machine with no Ray, and gives the model that the actors would."""
-    pool = training_pool(store.documents.environment.count("records"), processes)
-    return Trainer(store, TextCollector(pool), pool, progress)

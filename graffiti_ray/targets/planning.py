@@ -12,7 +12,7 @@ from graffiti_ray.store.documents import View
 from graffiti_ray.store.labels import Label, written_form
 from graffiti_ray.store.queries import is_untagged, stored_query
 from graffiti_ray.targets.changes import Change, Placed, folded
-from graffiti_ray.targets.journal import taken_off
+from graffiti_ray.targets.labelling import taken_off
 
 Suggest = Callable[[Sequence[Query]], list[list[Suggestion]]]
 Spell = Callable[[str, str], str | None]  # of a tag and a place

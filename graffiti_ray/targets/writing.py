@@ -18,7 +18,8 @@ from graffiti_ray.progress import Progress
 from graffiti_ray.store.documents import DocumentStore, Edit
 from graffiti_ray.targets.changes import Change, Target, UnchangedError, folded
 from graffiti_ray.targets.copies import BookmarkCopy, file_digest
-from graffiti_ray.targets.journal import COPIED, Run, changes_of, relabel, save_change, save_run
+from graffiti_ray.targets.journal import COPIED, Run, changes_of, save_change, save_run
+from graffiti_ray.targets.labelling import relabel
 
 # A file is looked at again just before its write, but a bookmark only before its batch.
 BATCH_SIZES = {"markdown": 200, "linkding": 1}

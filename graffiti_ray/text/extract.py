@@ -41,9 +41,7 @@ def parse_html(html: bytes | str, content_type: str | None = None) -> HTMLTree:
     return HTMLTree.parse(affordable_html(text))
 
 
-def extract_page(
-    html: bytes | str, url: str | None = None, content_type: str | None = None
-) -> Page:
+def extract_page(html: bytes | str, content_type: str | None = None) -> Page:
     """The title and article of a whole page."""
     tree = parse_html(html, content_type)
     title = _meta(tree, "og:title") or " ".join((tree.title or "").split())

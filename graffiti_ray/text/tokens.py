@@ -38,6 +38,11 @@ class Tokens(Struct):
     position: np.ndarray  # within the field
     follows: np.ndarray  # nothing parts it from the word before
 
+    def field_lengths(self) -> np.ndarray:
+        """(fields, documents), in words."""
+        cells = self.field * self.documents + self.document
+        return np.bincount(cells, minlength=3 * self.documents).reshape(3, -1)
+
 
 class Texts(Struct):
     """Documents as the tokenizer left them, with numbers for words."""

@@ -15,8 +15,9 @@ from graffiti_ray.web.refusals import Refusal
 from graffiti_ray.web.service import Service
 
 if TYPE_CHECKING:
-    from graffiti_ray.operations.applying import Outcome, Plan
     from graffiti_ray.targets.changes import Change
+    from graffiti_ray.targets.plans import Plan
+    from graffiti_ray.targets.writing import Outcome
 
 EXPORT_NAMES = {"netscape": "bookmarks-tagged.html", "csv": "tagged.csv", "jsonl": "tagged.jsonl"}
 
@@ -147,8 +148,8 @@ async def download_copy(service: Service, request: CopyRequest) -> web.Response:
 
 async def download_export(service: Service, request: ExportRequest) -> web.Response:
     """The whole collection, as `graffiti export` gives it."""
-    from graffiti_ray.operations.applying import Policy
     from graffiti_ray.operations.exporting import export
+    from graffiti_ray.targets.planning import Policy
 
     def written() -> BinaryIO:
         with ExitStack() as on_failure:

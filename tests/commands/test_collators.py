@@ -10,9 +10,9 @@ from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.operations import bulk_tagging
 from graffiti_ray.store.layout import Store, create_store
 from graffiti_ray.system import tagging
-from graffiti_ray.system.trainer import local_trainer
 from tests.models.communities import FINNISH, community
 from tests.support.cli import graffiti, launch, wait_for, write_jsonl
+from tests.support.local_training import local_trainer
 
 SETTINGS = "[system]\nauto_train = false\ncollators = 2\nworkers = 2\n"
 

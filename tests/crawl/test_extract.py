@@ -83,7 +83,7 @@ def test_a_fragment_keeps_its_sentences_whole(html, text):
 )
 def test_charsets(encoding, content_type, head):
     html = page(head=f"{head}<title>Хлеб на закваске</title>").encode(encoding)
-    assert extract_page(html, None, content_type).title == "Хлеб на закваске"
+    assert extract_page(html, content_type).title == "Хлеб на закваске"
 
 
 def test_unnamed_utf8_is_read_and_a_broken_character_costs_only_itself():
@@ -96,7 +96,7 @@ def test_unnamed_utf8_is_read_and_a_broken_character_costs_only_itself():
 @pytest.mark.parametrize(("real", "named"), [("utf-8", "iso-8859-1"), ("euc_jp", "utf-8")])
 def test_a_page_that_names_the_wrong_charset_is_not_learnt(text, real, named):
     html = f"<p>{text}".encode(real)
-    assert junk_reason(*extract_page(html, None, f"text/html; charset={named}")) == "wrong charset"
+    assert junk_reason(*extract_page(html, f"text/html; charset={named}")) == "wrong charset"
     assert junk_reason("", text) is junk_reason("", "Příliš žluťoučký kůň píše básně") is None
 
 
@@ -171,7 +171,7 @@ def test_real_pages():
     precisions, recalls = [], []
     for name, truth in json.loads((folder / "ground-truth.json").read_bytes()).items():
         html = gzip.decompress((folder / "html" / f"{name}.html.gz").read_bytes())
-        extracted = extract_page(html, None, "text/html; charset=utf-8")
+        extracted = extract_page(html, "text/html; charset=utf-8")
         assert junk_reason(extracted.title, extracted.text) is None
         found, wanted = shingles(extracted.text), shingles(truth["articleBody"])
         precisions.append((found & wanted).total() / max(1, found.total()))

@@ -5,7 +5,7 @@ from graffiti_ray.errors import SourceError, StoreError, UsageError
 from graffiti_ray.evaluation.holdout import hold_out, parse_split, split_store
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.targets.changes import Change
-from graffiti_ray.targets.journal import relabel
+from graffiti_ray.targets.labelling import relabel
 from tests.support.filled_store import filled_store, review
 
 

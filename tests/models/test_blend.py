@@ -12,7 +12,7 @@ from graffiti_ray.models import storage
 from graffiti_ray.models.blend import ridge, routing
 from graffiti_ray.models.blend.network import Network
 from graffiti_ray.models.blend.tuning import gradients
-from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.spelling import learn_spelling
 from graffiti_ray.models.suggester import Suggester
 from graffiti_ray.models.suggestion import Query

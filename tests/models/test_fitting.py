@@ -3,13 +3,13 @@ import pickle
 import pytest
 
 from graffiti_ray.errors import StoreError, UsageError
-from graffiti_ray.models.corpus import Corpus, TagRules
+from graffiti_ray.models.corpus import TagRules
 from graffiti_ray.models.fitting import fit_model
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.suggestion import Example, Query
 from graffiti_ray.models.tag_model import TagModel
 from tests.models.topics import topic_posts
-from tests.support.corpus import examples_of
+from tests.support.corpus import examples_of, joined
 
 QUERIES = [Query(post["text"], post["title"]) for post in topic_posts(8, seed=5)]
 
@@ -50,7 +50,7 @@ def test_no_examples_are_refused():
 def test_undated_documents_are_spread_among_the_dated():
     dated = [Example(f"dated {n}", date=f"20{n:02}-01-01", tags=["a"]) for n in range(30)]
     undated = [Example(f"undated {n}", tags=["a"]) for n in range(10)]
-    corpus = Corpus.join([Piece.of(undated), Piece.of(dated[::-1])], TagRules())
+    corpus = joined([Piece.of(undated), Piece.of(dated[::-1])], TagRules())
     assert corpus.dated
     assert [key for key in corpus.keys if key.startswith("dated")] == [e.key for e in dated]
     assert sum(key.startswith("undated") for key in corpus.keys[20:]) == 5
@@ -58,7 +58,7 @@ def test_undated_documents_are_spread_among_the_dated():
 
 def test_rejections_reach_the_corpus_even_without_a_tag():
     examples = [Example("a", tags=["Ray", "ray"]), Example("b", rejected=["LMDB"])]
-    corpus = Corpus.join([Piece.of(examples)], TagRules())
+    corpus = joined([Piece.of(examples)], TagRules())
     assert corpus.rejected == {corpus.keys.index("b"): ["lmdb"]}
     assert corpus.tags == ["Ray"]
     assert corpus.tag_ids.tolist() == [0]

@@ -6,8 +6,8 @@ import pytest
 
 from graffiti_ray.models import storage
 from graffiti_ray.models.blend import recent
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.learnt import Learnt
-from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggester import Suggester
 from graffiti_ray.models.suggestion import Example, Query
 from tests.models.topics import topic_posts, trained_on

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from graffiti_ray.models import storage
 from graffiti_ray.models.batch import NEW, Batch
 from graffiti_ray.models.fitting import fit_model
+from graffiti_ray.models.log_odds import logistic
 from graffiti_ray.models.papers import training
-from graffiti_ray.models.papers.calibration import fit_calibration, logistic
+from graffiti_ray.models.papers.calibration import fit_calibration
 from graffiti_ray.models.papers.training import train_papers
 from graffiti_ray.models.pools import InlinePool
 from graffiti_ray.models.preparation import prepare

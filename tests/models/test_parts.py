@@ -101,7 +101,7 @@ def test_a_large_community_is_cut_into_even_shares(monkeypatch, same_text):
 
 
 def test_untagged_documents_are_thinned_but_those_with_rejections_stay(monkeypatch):
-    monkeypatch.setattr(dividing, "_UNTAGGED_PER_PART", 50)
+    monkeypatch.setattr(dividing, "MOST_UNTAGGED", 50)
     untagged = [replace(example, tags=()) for example in community("plain", 500)]
     rejecting = [replace(e, tags=(), rejected=["cook-1"]) for e in community("not", 30)]
     [counts] = map(dict, origins(COOKS + untagged + rejecting))
@@ -193,4 +193,4 @@ def test_a_document_that_changes_community_leaves_its_old_part(model):
 def test_what_was_learnt_over_another_model_is_refused(model):
     model.learn([Example("new", about("cook", 1), tags=["x"])])
     with pytest.raises(StoreError, match="another model"):
-        fit_model(COOKS).use_learnt(model.packed_learnt())
+        TagModel(fit_model(COOKS).files, model.packed_learnt())

@@ -3,8 +3,7 @@ import random
 import pytest
 
 from graffiti_ray import Tagger
-from graffiti_ray.models.answering import worth_showing
-from graffiti_ray.models.verdicts import MOST_SHOWN
+from graffiti_ray.models.verdicts import MOST_SHOWN, worth_showing
 from tests.models.topics import topic_posts
 
 

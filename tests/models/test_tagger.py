@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graffiti_ray.errors import NoModelError, StoreError, UsageError
-from graffiti_ray.models.answering import worth_showing
 from graffiti_ray.models.suggestion import MODEL_NAMES, Query
+from graffiti_ray.models.verdicts import worth_showing
 from graffiti_ray.operations.tagger import Tagger
 from graffiti_ray.settings.models import ModelSettings
 from tests.models.topics import topic_posts

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from actors.runtime.ray_environment import NO_CLOUD_PROBE, QUIET
-from graffiti_ray import Collection, GraffitiError
+from graffiti_ray import Collection, GraffitiError, Tagger
 from tests.support.cli import TOPICS, environment, json_lines, posts
 from tests.support.site import Site
 from tests.support.stores import trained_collection
@@ -86,3 +86,18 @@ def test_faults_are_graffiti_errors(tmp_path):
     ):
         with pytest.raises(GraffitiError):
             call()
+
+
+def test_a_tilde_means_what_it_does_in_a_shell(tmp_path, monkeypatch):
+    collection = trained_collection(tmp_path / "store", posts(30))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    collection.export("~/all.jsonl")
+    assert len(json_lines((tmp_path / "all.jsonl").read_text())) == 30
+    collection.tagger.save("~old")
+    assert Tagger.load(tmp_path / "~old").tags == collection.tagger.tags
+
+
+def test_an_empty_model_name_is_refused(tmp_path):
+    with pytest.raises(GraffitiError, match="There is no model ''"):
+        trained_collection(tmp_path, posts(30)).suggest("dough", model="")

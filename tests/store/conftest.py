@@ -14,7 +14,7 @@ from graffiti_ray.store.layout import Store, create_store, is_store
 from graffiti_ray.store.merging import Intake
 from graffiti_ray.store.removal import retire_missing
 from graffiti_ray.targets.changes import Change
-from graffiti_ray.targets.journal import relabel
+from graffiti_ray.targets.labelling import relabel
 from graffiti_ray.targets.planning import Policy
 from tests.support.filled_store import review
 

@@ -11,7 +11,7 @@ from graffiti_ray.store import upgrading
 from graffiti_ray.store.checking import check_registry
 from graffiti_ray.store.follows import read_follows
 from graffiti_ray.store.layout import Store
-from graffiti_ray.targets.journal import taken_off
+from graffiti_ray.targets.labelling import taken_off
 from tests.store.blogs import tags_of
 from tests.store.read_only import read_only_graffiti
 from tests.support.cli import json_lines

@@ -1,6 +1,8 @@
 """A Corpus, and a trained model, from plain documents and without Ray."""
 
-from graffiti_ray.models.corpus import Corpus, TagRules
+from collections import Counter
+
+from graffiti_ray.models.corpus import Corpus, TagRules, spell_tags
 from graffiti_ray.models.fitting import fit_model
 from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.suggestion import Example
@@ -19,9 +21,14 @@ def examples_of(documents):
     ]
 
 
+def joined(pieces, rules):
+    uses = Counter(tag for piece in pieces for tags in piece.tags for tag in tags)
+    return Corpus.join(pieces, rules, spell_tags(uses, rules))
+
+
 def build_corpus(documents, uris=None, banned=()):
     """All in one part. `uris` maps the labels of a vocabulary to their URIs."""
-    return Corpus.join([Piece.of(examples_of(documents))], TagRules(uris, banned))
+    return joined([Piece.of(examples_of(documents))], TagRules(uris, banned))
 
 
 def train_tagger(documents, directory, settings=None, *, uris=None, banned=()):

@@ -2,7 +2,7 @@
 
 from graffiti_ray import Collection
 from graffiti_ray.store.layout import Store
-from graffiti_ray.system.trainer import local_trainer
+from tests.support.local_training import local_trainer
 
 
 def train_in_process(path):

@@ -14,9 +14,9 @@ from graffiti_ray.models.tag_model import TagModel
 from graffiti_ray.store import published
 from graffiti_ray.system import tagging
 from graffiti_ray.system.model_copies import ModelCopies
-from graffiti_ray.system.trainer import local_trainer
 from tests.models.communities import community
 from tests.support.filled_store import filled_store
+from tests.support.local_training import local_trainer
 
 QUERIES = [Query(example.text) for example in community("cook", 300, seed=1)]
 

@@ -20,9 +20,10 @@ from graffiti_ray.store.terms import TermCache, TermStore
 from graffiti_ray.system.batches import collate_shard
 from graffiti_ray.system.collation import packed_rows
 from graffiti_ray.system.indexing import TokenizedBatch
-from graffiti_ray.system.trainer import ShardCollector, TextCollector, Trainer, local_trainer
+from graffiti_ray.system.trainer import ShardCollector, Trainer
 from tests.models.communities import FINNISH, community
 from tests.support.filled_store import filled_store
+from tests.support.local_training import TextCollector, local_trainer
 
 EXAMPLES = community("cook", 110) + community("kirja", 100, dated=False, filler=FINNISH)
 

@@ -13,7 +13,8 @@ from graffiti_ray.errors import UsageError
 from graffiti_ray.models.meaning.download import load_encoder
 from graffiti_ray.models.meaning.encoder import Encoder, encoder_of
 from graffiti_ray.models.topic import Topic
-from graffiti_ray.operations.meaning import choose_meaning, meaning_hint
+from graffiti_ray.operations.meaning import choose_meaning
+from graffiti_ray.operations.meaning_hint import meaning_hint
 from graffiti_ray.operations.topics import declare_tags
 from graffiti_ray.store.layout import Store
 from graffiti_ray.store.published import is_current

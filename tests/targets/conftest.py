@@ -26,7 +26,7 @@ class User:
     def add(self, spec, **options):
         options = ReadOptions(**options, remembered=remembered(self.store))
         source = open_source(str(spec), options)
-        remember(self.store, source.origin, options)
+        remember(self.store, [source.origin], options)
         intake = Intake(source.origin, self.store.documents.next_version())
         documents = [item for item in source if isinstance(item, Document)]
         with self.store.documents.editing() as edit:

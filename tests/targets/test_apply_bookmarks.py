@@ -2,6 +2,7 @@ import pytest
 
 from graffiti_ray.errors import SourceError
 from graffiti_ray.operations import applying
+from graffiti_ray.targets.plans import diff_entry
 from tests.support.cli import TOPICS
 from tests.support.sources import documents
 
@@ -169,7 +170,7 @@ def test_a_declared_encoding_is_kept(user, original, copy):
 def test_no_diff_or_message_shows_a_secret(user, original, capsys):
     url = b"https://me:hunter2@a.test/stars?token=hunter2hunter2hunter2"
     original.write_bytes(export().replace(STARS.encode(), url))
-    assert "hunter2" not in str(list(map(applying.diff_entry, user.plan(original).changes)))
+    assert "hunter2" not in str(list(map(diff_entry, user.plan(original).changes)))
     user.apply(original)
     user.undo()
     printed = "".join(capsys.readouterr())

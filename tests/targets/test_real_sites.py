@@ -9,6 +9,7 @@ import pytest
 
 from graffiti_ray.models.suggestion import Suggestion
 from graffiti_ray.operations import applying
+from graffiti_ray.targets.planning import Policy
 from tests.support.cli import TOPICS
 from tests.support.sites import contents, post, write_files
 from tests.support.sources import documents
@@ -48,9 +49,7 @@ def check_apply(user, site, command, posts_folder, refused=(), rejected=()):
     user.add(site)
     for place, tag in rejected:
         user.decide(site / posts_folder / place, [tag], "rejected")
-    plan = applying.plan(
-        user.store, [str(site)], applying.Policy(complete=True), tagger=SAYS_BAKING
-    )
+    plan = applying.plan(user.store, [str(site)], Policy(complete=True), tagger=SAYS_BAKING)
     assert {name(problem.where) for problem in plan.refused} == set(refused)
     assert not applying.carry_out(user.store, plan).problems
 

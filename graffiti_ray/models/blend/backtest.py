@@ -67,8 +67,7 @@ def backtest_block(
 def _given(labels: Rows, plan: Plan) -> Rows:
     owners = labels.owners()
     draws = np.random.default_rng(plan.examples[0]).random(len(owners))
-    given = draws < plan.given_share[owners]
-    return Rows.of(owners[given], labels.columns[given], labels.values[given], len(labels))
+    return labels.where(draws < plan.given_share[owners])
 
 
 def _answers(batch: Batch, found: FeatureTable, labels: Rows) -> np.ndarray:

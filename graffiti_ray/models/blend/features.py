@@ -87,7 +87,7 @@ def tag_features(
 def document_features(queries: QueryBatch, neighbours: Neighbours, history: History) -> Features:
     """The same for all of a document's candidates: its size, and the user's recent habits."""
     tokens, cutoffs, given = queries.batch.tokens, queries.cutoffs, queries.batch.given
-    lengths = np.bincount(tokens.document * 3 + tokens.field, minlength=3 * tokens.documents)
+    lengths = tokens.field_lengths()
     window = np.minimum(cutoffs, 100 + cutoffs // 10)
     totals = (history.totals.take(cutoffs, 0) - history.totals.take(cutoffs - window, 0)).T
     uses, similarities, offsets = totals[0], neighbours.similarities, history.labels.offsets
@@ -96,8 +96,8 @@ def document_features(queries: QueryBatch, neighbours: Neighbours, history: Hist
     nearby = (np.vecdot(sizes, similarities) / usual + 1) / (similarities.sum(axis=1) + 1)
     given_count = np.zeros(len(cutoffs)) if given is None else given.lengths()
     features = {
-        "words in URL, title and text": np.log1p(lengths.reshape(-1, 3).T),
-        "no text": lengths[TEXT::3] == 0,
+        "words in URL, title and text": np.log1p(lengths),
+        "no text": lengths[TEXT] == 0,
         "examples": np.log1p(np.minimum(cutoffs, 20_000)),
         "tags per example": np.log(usual),
         "hits, title hits and first uses per use": np.sqrt((totals[1:] + 0.5) / (uses + 1)),

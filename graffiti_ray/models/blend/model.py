@@ -18,7 +18,7 @@ from graffiti_ray.models.blend.rejections import (
 from graffiti_ray.models.blend.scorers import KNOWN, NEW_ONES, FeatureTable, Scorers
 from graffiti_ray.models.blend.search import Ridges
 from graffiti_ray.models.blend.vectors import PAIR, find_terms, kind_of
-from graffiti_ray.models.papers.calibration import logistic
+from graffiti_ray.models.log_odds import logistic
 from graffiti_ray.text.spans import EXACT
 
 _LEAST_SHARE = 0.1  # of the strongest term's weight, for a term to be worth naming

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graffiti_ray.arrays import find, pair, run_starts, spread
+from graffiti_ray.arrays import find, longest_cover, pair, run_starts
 from graffiti_ray.models.blend.candidates import KNOWN_SLOTS
 from graffiti_ray.models.blend.phrases import NEW_SLOTS, Phrases
 from graffiti_ray.models.blend.queries import Features, QueryBatch
@@ -29,21 +29,14 @@ def _occurrences(queries: QueryBatch, tags: np.ndarray, phrases: Phrases) -> tup
     return slot[order], start[order], size[order], closeness[order]
 
 
-def _longest_cover(start: np.ndarray, size: np.ndarray, tokens: int) -> np.ndarray:
-    """For each token, the size of the longest of these spans that it lies in."""
-    longest = np.zeros(tokens, np.int64)
-    np.maximum.at(longest, spread(start, size), size.repeat(size))
-    return longest
-
-
 def occurrence_features(queries: QueryBatch, tags: np.ndarray, phrases: Phrases) -> Features:
     tokens, mentions = queries.batch.tokens, queries.mentions
     slot, start, size, closeness = _occurrences(queries, tags, phrases)
     stop, firsts = start + size, run_starts(slot)
     last = stop - 1
-    in_name = _longest_cover(mentions.start, mentions.size, len(tokens.word))
+    in_name = longest_cover(mentions.start, mentions.size, len(tokens.word))
     in_name = np.maximum(in_name[start], in_name[last])
-    in_phrase = _longest_cover(phrases.start, phrases.size, len(tokens.word))
+    in_phrase = longest_cover(phrases.start, phrases.size, len(tokens.word))
     shape = np.concatenate([tokens.lexicon.shape[tokens.word], np.zeros(1, np.uint8)])
     follows = np.concatenate([tokens.follows, [False]])
     word_before, word_after = follows[start], follows[stop]

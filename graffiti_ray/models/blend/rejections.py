@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, offsets_of
+from graffiti_ray.arrays import Rows, offsets_of, ramp
 from graffiti_ray.models.blend.postings import Postings
 from graffiti_ray.models.names import name_keys
 
@@ -99,4 +99,4 @@ def discounts(against: Opinions, carrying: Opinions, slots: int) -> np.ndarray:
 
 
 def _say(shares: np.ndarray) -> np.ndarray:
-    return ((shares - _NO_SAY) / (_FULL_SAY - _NO_SAY)).clip(0, 1)
+    return ramp(shares, _NO_SAY, _FULL_SAY)

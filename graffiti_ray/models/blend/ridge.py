@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, any_place, find, group
 from graffiti_ray.errors import GraffitiError
-from graffiti_ray.models.blend.postings import STEPS, Postings
+from graffiti_ray.models.blend.postings import Postings
 
 PENALTY = 0.7
 INTERCEPT = 0.02  # added to every similarity; up to twice for documents of the same time
@@ -174,7 +174,7 @@ def _kernel_matrix(postings: Postings, members: np.ndarray, fading: float) -> np
     from scipy.linalg import blas
 
     count = len(members)
-    by_term = postings.by_term.to_scipy(count).astype(np.float32) * np.float32(1 / STEPS)
+    by_term = postings.to_scipy()
     common = np.diff(by_term.indptr) > _DENSE_SHARE * count
     rare = by_term[~common]
     matrix = (rare.T.tocsr() @ rare).toarray().T  # the transposes spare LAPACK a copy

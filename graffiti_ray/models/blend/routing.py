@@ -1,18 +1,21 @@
 """Divide a large collection into overlapping blocks by topic, and find a document's block."""
 
 import math
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find
+from graffiti_ray.models.balancing import even_offsets, margins
 
 BLOCK_SIZE = 6000  # bounds the cost of solving a block, and of searching it for neighbours
 _OVERLAP = 1.3
 _MOST_TERMS = 30_000
 _SAMPLE_PER_BLOCK = 2500
 _ROUNDS = 12
+_biases = partial(even_offsets, rounds=8, step=0.6)
 
 
 class Router(Struct):
@@ -54,19 +57,5 @@ def divide(vectors: Rows) -> tuple[Router, list[np.ndarray]]:
     biases = _biases(affinity)
     size = min(BLOCK_SIZE, math.ceil(count * 1.5 / blocks))
     # Of equally fitting examples the newest go in.
-    order = np.argsort(_margins(affinity - biases), axis=0, kind="stable")
+    order = np.argsort(margins(affinity - biases), axis=0, kind="stable")
     return Router(terms, centroids, biases), list(np.sort(order[-size:].T))
-
-
-def _margins(affinity: np.ndarray) -> np.ndarray:
-    """By how much each block beats the best of the others."""
-    second, best = np.partition(affinity, -2, axis=1)[:, -2:].T[:, :, None]
-    return affinity - np.where(affinity == best, second, best)
-
-
-def _biases(affinity: np.ndarray) -> np.ndarray:
-    blocks = affinity.shape[1]
-    biases = np.zeros(blocks, np.float32)
-    for _ in range(8):
-        biases += 0.6 * np.quantile(_margins(affinity - biases), 1 - 1 / blocks, axis=0)
-    return biases

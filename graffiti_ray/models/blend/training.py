@@ -22,13 +22,13 @@ from graffiti_ray.models.blend.search import Ridges
 from graffiti_ray.models.blend.tuning import Prior, TrainingRows, tune
 from graffiti_ray.models.blend.vectors import Frequencies, count_terms
 from graffiti_ray.models.blend.votes import WORD_VOTERS
-from graffiti_ray.models.papers.calibration import logistic
+from graffiti_ray.models.log_odds import logistic
 from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import Prepared
 from graffiti_ray.text.tokens import Texts
 
 _WORDS_PER_TASK = 300_000
-_MOST_UNTAGGED = 20_000  # enough to tell common words from rare ones
+MOST_UNTAGGED = 20_000  # enough to tell common words from rare ones
 
 Call = tuple[Any, ...]  # a function and its arguments
 
@@ -64,7 +64,7 @@ def count_examples(prepared: Prepared, shared_examples: Any, pool: Pool) -> Coun
     examples = prepared.examples
     chunks = list(examples.texts.chunks(4096, _WORDS_PER_TASK)) or [slice(0, 0)]
     calls: list[Call] = [(read_examples, shared_examples, chunk) for chunk in chunks]
-    untagged = prepared.untagged.select(slice(-_MOST_UNTAGGED, None))
+    untagged = prepared.untagged.select(slice(-MOST_UNTAGGED, None))
     if len(untagged):
         shared = pool.share(untagged)
         calls += [(count_chunk, shared, chunk) for chunk in untagged.chunks(4096, _WORDS_PER_TASK)]

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from graffiti_ray.models import storage
 from graffiti_ray.models.blend.network import Network
-from graffiti_ray.models.papers.calibration import logistic
+from graffiti_ray.models.log_odds import logistic
 
 PRIOR_FILE = Path(__file__).with_name("prior.bin")
 _DOCUMENTS_PER_STEP = 16

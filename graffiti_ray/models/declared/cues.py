@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, distinct, spread
+from graffiti_ray.arrays import Rows, distinct, longest_cover
 from graffiti_ray.models.names import ALIAS, VERBATIM, Mentions, Names, index_names, name_words
 from graffiti_ray.models.topic import Topic
 from graffiti_ray.text.filler import FILLER, NOISE
@@ -63,10 +63,9 @@ class Cues(Struct):
         capital = tokens.lexicon.shape[tokens.word[found.start]] & CAPITAL > 0
         by_name, by_part = (_Tally(self, cues, found, tokens) for cues in (self.naming, self.parts))
         # "Iron" within "cast iron" names only the second, if both are topics.
-        longest = np.zeros(len(tokens.word), np.int64)
-        np.maximum.at(longest, spread(found.start, found.size), found.size.repeat(found.size))
-        lengths = np.bincount(tokens.document * 3 + tokens.field, minlength=3 * tokens.documents)
-        text_words = lengths[TEXT::3, None]
+        longest = longest_cover(found.start, found.size, len(tokens.word))
+        lengths = tokens.field_lengths()
+        text_words = lengths[TEXT, :, None]
         in_text = by_name.total(text)
         features = [
             by_name.best(strength),

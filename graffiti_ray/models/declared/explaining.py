@@ -7,12 +7,11 @@ import numpy as np
 from graffiti_ray.arrays import find, largest
 from graffiti_ray.models.blend.vectors import STEM, term_ids
 from graffiti_ray.models.declared.model import DeclaredModel
-from graffiti_ray.models.explaining import distinct_terms, find_mentions
+from graffiti_ray.models.explaining import TERMS_SHOWN, distinct_terms, find_mentions
 from graffiti_ray.models.suggestion import Explanation, Query
 from graffiti_ray.text.lexicon import STOP
 from graffiti_ray.text.spans import find_spans
 
-_TERMS = 5
 _LEAST_SHARE = 0.25  # of the strongest term's weight, for a term to be worth naming
 
 
@@ -36,5 +35,5 @@ def explain_topics(
         weights = model.ridge.weights[:, topic] * (np.arange(len(model.members)) != reading.own[0])
         shares = values[at] * model.sample.term_sums(terms[at], weights)
         shares[shares < _LEAST_SHARE * shares.max(initial=0)] = 0
-        shared = [[words[content[first[place]]]] for place in places[largest(shares, _TERMS)]]
+        shared = [[words[content[first[place]]]] for place in places[largest(shares, TERMS_SHOWN)]]
         yield Explanation(distinct_terms(phrases + shared), find_mentions(phrases, query), [])

@@ -10,23 +10,22 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find
-from graffiti_ray.models.blend.postings import STEPS, Postings
+from graffiti_ray.models.blend.postings import Postings
 from graffiti_ray.models.blend.vectors import Frequencies, count_terms
 from graffiti_ray.models.declared.cues import NAMING_FEATURES, Cues, describing_words
 from graffiti_ray.models.declared.kernel_ridge import KernelRidge
 from graffiti_ray.models.declared.semantic import Semantic
-from graffiti_ray.models.names import name_words
-from graffiti_ray.models.perceptron import logit, probability, shipped
-from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.keys import key_hashes
+from graffiti_ray.models.log_odds import logistic, logit
+from graffiti_ray.models.perceptron import shipped
+from graffiti_ray.models.preparation import sample_language
 from graffiti_ray.models.suggestion import Query
 from graffiti_ray.models.topic import Topic
-from graffiti_ray.text.language import Language, detect_language
-from graffiti_ray.text.lexicon import fold_word
+from graffiti_ray.text.language import Language
 from graffiti_ray.text.tokenizer import document_words
 from graffiti_ray.text.tokens import Tokens, number_words, read_documents
 
 READ_CHARACTERS = 4000  # of each text
-_LANGUAGE_SAMPLE = 200
 _PENALTY = 1.5
 
 
@@ -101,7 +100,7 @@ class DeclaredModel(Struct):
             with_meaning = shipped("declared_meaning").logits(np.dstack([by_words, by_meaning]))
             trust = self.semantic.trust * vectors.any(axis=1, keepdims=True)
             logits += trust * (with_meaning - logits)
-        return probability(logits)
+        return logistic(logits)
 
     def features(
         self, reading: Reading, vectors: np.ndarray | None
@@ -135,12 +134,12 @@ class DeclaredModel(Struct):
 def first_guesses(mentions: np.ndarray) -> np.ndarray:
     """From the cues alone, and 0 where there is none."""
     cued = mentions[:, :, :NAMING_FEATURES].max(axis=2, initial=0).clip(max=1)
-    return (probability(shipped("mentions").logits(mentions)) * cued).astype(np.float32)
+    return (logistic(shipped("mentions").logits(mentions)) * cued).astype(np.float32)
 
 
 def _gram(index: Postings) -> np.ndarray:
     """The documents' similarities to each other."""
-    by_term = index.by_term.to_scipy(index.documents).astype(np.float32) / np.float32(STEPS)
+    by_term = index.to_scipy()
     return (by_term.T.tocsr() @ by_term).toarray()
 
 
@@ -155,10 +154,6 @@ def _text_hashes(queries: Sequence[Query]) -> np.ndarray:
 
 def read_sample(queries: Sequence[Query], topics: Sequence[Topic]) -> tuple[Language, Tokens]:
     documents = [_words(query) for query in queries]
-    sample = documents[:: len(documents) // _LANGUAGE_SAMPLE + 1]
-    names = (name_words(name) for topic in topics for name in (topic.tag, *topic.variants))
-    language = detect_language(
-        ([fold_word(word) for word in words[:200]] for words in sample),
-        keep={words[0] for words in names if len(words) == 1},
-    )
+    names = (name for topic in topics for name in (topic.tag, *topic.variants))
+    language = sample_language(len(documents), documents.__getitem__, names)
     return language, number_words(documents, language)[0].tokens()

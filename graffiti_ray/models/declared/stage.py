@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows
+from graffiti_ray.arrays import Rows, ramp
 from graffiti_ray.document import fold_tag
 from graffiti_ray.models.blend.postings import Postings
 from graffiti_ray.models.declared.model import DeclaredModel, Reading
-from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.suggestion import Example, Query
 
 _EVEN_AT_USES = 3  # documents with a tag, at which the blend counts as much as the guess
@@ -54,7 +54,7 @@ class Decisions(Struct, dict=True):
         if not (self.verdicts < 0).any():
             return 1.0
         similarities = self._index.similarities(terms).astype(float)
-        says = ((similarities - _NO_SAY) / (_FULL_SAY - _NO_SAY)).clip(0, 1)
+        says = ramp(similarities, _NO_SAY, _FULL_SAY)
         trust = _TRUST + (says @ (self.verdicts > 0)) ** 2
         return trust / (trust + (says @ (self.verdicts < 0)) ** 2)
 

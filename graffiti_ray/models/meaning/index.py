@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find
 from graffiti_ray.document import fold_tag
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.meaning.encoder import Encode, passage
 from graffiti_ray.models.meaning.vectors import lengths_of, trust_in
-from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.suggestion import Example
 
 MOST_DOCUMENTS = 50_000  # the newest: it bounds the time to encode, and that of each search
@@ -111,8 +111,7 @@ class MeaningIndex(Struct, dict=True):
     def tagged(self) -> Tagged:
         rows = ((self.labels.lengths() > 0) & self.vectors.any(axis=1)).nonzero()[0]
         labels, vectors = self.labels.select(rows), self.vectors[rows]
-        order = labels.columns.argsort(kind="stable")
-        holders = Rows.of(labels.columns[order], labels.owners()[order], order >= 0, len(self.tags))
+        holders = labels.transposed(len(self.tags))
         trust = trust_in(self.vectors[self.labels.lengths() > 0])
         floats = vectors.astype(np.float32)
         days = np.nan_to_num(self.days[rows], nan=np.inf)

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import find, largest
+from graffiti_ray.arrays import find, largest, ramp
+from graffiti_ray.models.explaining import SIMILAR_SHOWN
+from graffiti_ray.models.keys import key_hashes
+from graffiti_ray.models.log_odds import logistic, logit
 from graffiti_ray.models.meaning.index import MeaningIndex, Tagged
 from graffiti_ray.models.meaning.vectors import cosines, kernel_of, lengths_of
-from graffiti_ray.models.perceptron import logit, probability, shipped
-from graffiti_ray.models.pieces import key_hashes
+from graffiti_ray.models.perceptron import shipped
 from graffiti_ray.models.suggestion import Query, SimilarDocument
 
-_NEIGHBOURS, _SIMILAR = 100, 3
+_NEIGHBOURS = 100
 _PENALTY = 0.5
 _LASTING, _FADING_AGE = 0.7, 0.2  # the share of a similarity that no time takes, and its scale
 _MORE_BY_RIDGE, _MORE_BY_NAME = 8, 5  # candidates beyond the blend's
@@ -44,17 +46,17 @@ def rescore(
         else:
             change = index.tagged.trust * shipped("meaning").logits(each.features)
             # The nearest documents of an unrelated text still have tags, which say nothing of it.
-            evidence = ((each.nearness - _UNRELATED) / (_RELATED - _UNRELATED)).clip(0, 1)
+            evidence = ramp(each.nearness, _UNRELATED, _RELATED)
             evidence *= 1 - _rejectedness(index, vector, each.tags)
             logits = each.logits + np.minimum(change, change * evidence)
-            rescored.append(dict(zip(each.tags, probability(logits).tolist(), strict=True)))
+            rescored.append(dict(zip(each.tags, logistic(logits).tolist(), strict=True)))
     return rescored
 
 
 def _rejectedness(index: MeaningIndex, vector: np.ndarray, tags: list[str]) -> np.ndarray:
     """1 where similar documents were refused a tag: the blend's discount must then stand."""
     vectors, rejected = index.rejected
-    says = ((cosines(vector[None], vectors)[0] - _NO_SAY) / (_FULL_SAY - _NO_SAY)).clip(0, 1)
+    says = ramp(cosines(vector[None], vectors)[0], _NO_SAY, _FULL_SAY)
     totals = np.bincount(rejected, says, len(index.tags))
     return totals[[index.numbers[tag] for tag in tags]].clip(0, 1)
 
@@ -81,7 +83,7 @@ def similar_documents(
     near = np.nan_to_num(_similarities(tagged, [query], vector[None])[0, holders])
     return [
         SimilarDocument("", "", round(float(near[at]), 4), int(tagged.keys[holders[at]]))
-        for at in largest(near, _SIMILAR)
+        for at in largest(near, SIMILAR_SHOWN)
     ]
 
 
@@ -121,7 +123,7 @@ def _candidates(
     ridge, by_name = ridge[tags], by_name[tags]
     features = [
         logits,
-        probability(logits),
+        logistic(logits),
         np.arange(len(tags)) >= len(listed),
         ridge,
         np.arcsinh(20 * ridge),
@@ -134,7 +136,7 @@ def _candidates(
         by_name,
         by_name - by_name.max(initial=0),
         by_name / np.sqrt(uses + 1),
-        probability(logits).sum(),
+        logistic(logits).sum(),
         np.log1p(uses),
         np.log((uses + 0.5) / (len(similarities) + 5)),
         closest,

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.models import storage
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.meaning.encoder import (
     Encode,
     EncoderFiles,
@@ -16,7 +17,6 @@ from graffiti_ray.models.meaning.encoder import (
     passage,
 )
 from graffiti_ray.models.meaning.index import MOST_DOCUMENTS, Encoded, MeaningIndex
-from graffiti_ray.models.pieces import key_hashes
 from graffiti_ray.models.stage_files import ENCODER_FILE, MEANING_FILE
 from graffiti_ray.models.suggestion import Example, Query
 

@@ -5,7 +5,8 @@ from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, find, group, pair, run_starts, unpair
 from graffiti_ray.models.batch import NEW, Batch, Evidence, Ranking
-from graffiti_ray.models.papers.calibration import Calibration, logistic
+from graffiti_ray.models.log_odds import logistic
+from graffiti_ray.models.papers.calibration import Calibration
 from graffiti_ray.models.papers.terms import content_tokens
 from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.text.lexicon import NUMBER

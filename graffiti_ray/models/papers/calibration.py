@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from graffiti_ray.models.log_odds import logistic
+
 _STIFFNESS = 1.0  # how hard the fit is pulled toward the first guess
 
 
@@ -16,10 +18,6 @@ class Calibration(Struct, frozen=True):
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         logits = (_inputs(values) * self.weights).sum(axis=1)
         return np.minimum.accumulate(logistic(logits))
-
-
-def logistic(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
 def _inputs(values: np.ndarray) -> np.ndarray:

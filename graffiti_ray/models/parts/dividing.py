@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from graffiti_ray.models.blend.training import MOST_UNTAGGED
 from graffiti_ray.models.parts.features import WORDS_READ
 from graffiti_ray.models.parts.router import Router, fit_router
 from graffiti_ray.models.pieces import Piece
@@ -22,7 +23,6 @@ LEAST_COMMUNITY = 100  # tagged documents
 _LEAST_SAMPLED = 30  # of a community
 _LEAST_SAMPLE, _SAMPLE = 3_000, 20_000  # in between, half of the tagged documents
 _SAMPLE_PER_PART = 2_000
-_UNTAGGED_PER_PART = 20_000  # enough to tell common words from rare ones
 
 
 class SharedPiece(Struct):
@@ -62,7 +62,7 @@ def divide(pieces: Sequence[SharedPiece], pool: Pool) -> tuple[Router | None, li
             samples = [piece.handle for piece in pieces]
         [router] = pool.map(_fit_router, [(rate, load / PART_LOAD, *samples)])
     parts = router.parts if router else 1
-    untagged_rate = _UNTAGGED_PER_PART * parts / max(untagged, 1)
+    untagged_rate = MOST_UNTAGGED * parts / max(untagged, 1)
     if router is None and untagged_rate >= 1:
         return None, [Share([piece.handle for piece in pieces], load)]
 

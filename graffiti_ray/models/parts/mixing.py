@@ -21,9 +21,7 @@ _QUERIES_AT_ONCE = 2000
 Weights = dict[int, float]  # by part, falling, and adding up to 1
 
 
-def weigh_parts(router: Router | None, queries: Sequence[Query]) -> list[Weights]:
-    if router is None:
-        return [{0: 1.0} for _ in queries]
+def weigh_parts(router: Router, queries: Sequence[Query]) -> list[Weights]:
     weights = []
     for start in range(0, len(queries), _QUERIES_AT_ONCE):
         starts = [

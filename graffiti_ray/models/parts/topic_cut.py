@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import Rows, scramble
+from graffiti_ray.models.balancing import even_offsets
 from graffiti_ray.models.parts.classifier import weighted_sums
 
 _ROUNDS = 15
@@ -36,7 +37,7 @@ def fit_topic_cut(words: Rows, hashes: np.ndarray, width: int, load: float) -> T
     fitted, rest = np.flatnonzero(~held_out), np.flatnonzero(held_out)
     centroids = _centroids(words.select(fitted), hashes[fitted], width, shares)
     affinities = _affinities(words.select(rest), hashes[rest], centroids)
-    offsets = _even_offsets(affinities, _BALANCING_ROUNDS)
+    offsets = even_offsets(affinities, _BALANCING_ROUNDS)
     second, best = np.sort(affinities - offsets)[:, -2:].T
     return TopicCut(centroids, offsets, float(np.median(best - second)) / _MEDIAN_LEAD + 1e-12)
 
@@ -54,7 +55,7 @@ def _centroids(words: Rows, hashes: np.ndarray, width: int, shares: int) -> np.n
         centroids = np.sqrt((sums.reshape(shares, width) - single).clip(min=0))
         centroids *= idf / (np.linalg.norm(centroids, axis=1, keepdims=True) + 1e-9)
         affinities = matrix @ centroids.T + _jitter(hashes, shares)
-        homes = (affinities - _even_offsets(affinities, 4)).argmax(axis=1)
+        homes = (affinities - even_offsets(affinities, 4)).argmax(axis=1)
     return centroids.astype(np.float16)
 
 
@@ -66,14 +67,3 @@ def _jitter(hashes: np.ndarray, shares: int) -> np.ndarray:
     """The keys' hashes break ties, so that even equal texts are dealt evenly."""
     salted = hashes[:, None] + np.arange(shares, dtype=np.uint64) * _SALT
     return _JITTER * scramble(salted, 20) / (1 << 20)
-
-
-def _even_offsets(affinities: np.ndarray, rounds: int) -> np.ndarray:
-    shares = affinities.shape[1]
-    offsets = np.zeros(shares)
-    for _ in range(rounds):
-        scores = affinities - offsets
-        second, best = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
-        leads = scores - np.where(scores == best, second, best)
-        offsets += 0.5 * np.quantile(leads, 1 - 1 / shares, axis=0)
-    return offsets

@@ -12,10 +12,11 @@ from msgspec import Struct
 
 from graffiti_ray.models import storage
 from graffiti_ray.models.corpus import Corpus, TagRules, spell_tags
+from graffiti_ray.models.keys import key_hashes
 from graffiti_ray.models.parts.dividing import Share, SharedPiece, divide
 from graffiti_ray.models.parts.folder import INDEX, PARTS, Index, part_name, write_manifest
 from graffiti_ray.models.parts.loading import StoredPart
-from graffiti_ray.models.pieces import Piece, key_hashes
+from graffiti_ray.models.pieces import Piece
 from graffiti_ray.models.pools import CollectionPool, InlinePool, Pool
 from graffiti_ray.progress import Progress
 from graffiti_ray.settings.models import ModelSettings

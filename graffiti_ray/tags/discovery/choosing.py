@@ -7,7 +7,8 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.document import fold_tag, title_or_opening
-from graffiti_ray.models.perceptron import probability, shipped
+from graffiti_ray.models.log_odds import logistic
+from graffiti_ray.models.perceptron import shipped
 from graffiti_ray.models.spelling import Spelling
 from graffiti_ray.tags.discovery.features import phrase_features
 from graffiti_ray.tags.discovery.naming import Name, choose_name
@@ -85,7 +86,7 @@ def choose_topics(
 
 def _candidates(phrases: Phrases, spelling: Spelling) -> Iterable[_Candidate]:
     """The likeliest to be a person's tag first."""
-    tagged_share = probability(shipped("discovery").logits(phrase_features(phrases)))
+    tagged_share = logistic(shipped("discovery").logits(phrase_features(phrases)))
     scores = tagged_share * phrases.documents.lengths() ** _SIZE_POWER
     for phrase in np.argsort(-scores, kind="stable").tolist():
         documents, _ = phrases.documents.row(phrase)

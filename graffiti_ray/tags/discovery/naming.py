@@ -29,7 +29,7 @@ class Name(Struct, frozen=True):
     @classmethod
     def of(cls, tag: str, language: Language) -> Name:
         words = name_words(tag)
-        forms = name_forms(words, language)
+        forms = name_forms(tag, language)
         bare = _TECHNICAL_ENDING.sub("", unqualified(forms[0]))
         stems = frozenset(stem_words(words, language))
         initials = "".join("x" if word.startswith("ex") else word[0] for word in words)
