@@ -88,7 +88,9 @@ class Answerer:
         most: list[float] = []  # the scores if no new tag is a repeat
         least: list[float] = []  # and if all are
         for tag, score in zip(ranking.tags.tolist(), _rounded(ranking.scores), strict=True):
-            if tag not in seen and len(least) < MOST_SHOWN:
+            if len(least) == MOST_SHOWN:
+                break
+            if tag not in seen:
                 most.append(score)
                 if tag != NEW:
                     seen.add(tag)

@@ -68,8 +68,8 @@ def vote_features(tally: np.ndarray) -> dict[str, Features]:
     """By scorer."""
     bests, sums = np.maximum.reduceat(tally, _STARTS), np.add.reduceat(tally, _STARTS) / 2
     scores = np.concatenate([tally, bests, sums]).take(_SCORE_ROWS, axis=0)
-    roots, shares = roots_and_shares(scores)
+    both = np.array(roots_and_shares(scores)).swapaxes(0, 1).reshape(-1, *scores.shape[1:])
     return {
-        scorer: {"roots": roots[rows], "shares of the best": shares[rows]}
+        scorer: {"root, and share of the best, of each": both[2 * rows.start : 2 * rows.stop]}
         for scorer, rows in _SCORERS.items()
     }

@@ -4,19 +4,23 @@ A feature is an array of (documents, slots); a name may stand for several, along
 Empty slots hold any finite value.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from graffiti_ray.arrays import any_place, pick
+from graffiti_ray.models.batch import Batch
 from graffiti_ray.models.blend.events import HIT, MENTION, TAG_EVENTS, USE, tag_key
 from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.likeness import Likeness
-from graffiti_ray.models.blend.queries import Features, Neighbours, QueryBatch
+from graffiti_ray.models.blend.queries import Features, Neighbours
 from graffiti_ray.text.tokens import TEXT
 
 # The recent windows: what each counts, and its length in examples, as a base and a share of all.
 _WINDOW_EVENTS = np.array([USE, USE, USE, MENTION, HIT])
 _WINDOW_BASES = np.array([20, 50, 100, 100, 100])[:, None, None]
 _WINDOW_DIVISORS = np.array([100, 15, 4, 4, 4])[:, None, None]
+_NEIGHBOUR_RANKS = np.array([0, 4, -1])
 
 
 def roots_and_shares(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -84,29 +88,45 @@ def tag_features(
     return {"usage": usage, "recency": recency}
 
 
-def document_features(queries: QueryBatch, neighbours: Neighbours, history: History) -> Features:
-    """The same for all of a document's candidates: its size, and the user's recent habits."""
-    tokens, cutoffs, given = queries.batch.tokens, queries.cutoffs, queries.batch.given
-    lengths = tokens.field_lengths()
-    window = np.minimum(cutoffs, 100 + cutoffs // 10)
-    totals = (history.totals.take(cutoffs, 0) - history.totals.take(cutoffs - window, 0)).T
-    uses, similarities, offsets = totals[0], neighbours.similarities, history.labels.offsets
+class Habits(NamedTuple):
+    """How the user was tagging just before each document's cutoff."""
+
+    usual: np.ndarray  # tags per example
+    features: Features
+
+    @classmethod
+    def at(cls, cutoffs: np.ndarray, history: History) -> Habits:
+        window = np.minimum(cutoffs, 100 + cutoffs // 10)
+        totals = (history.totals[cutoffs] - history.totals[cutoffs - window]).T
+        usual = (totals[0] + 3) / (window + 1)
+        features = {
+            "examples": np.log1p(np.minimum(cutoffs, 20_000)),
+            "tags per example": np.log(usual),
+            "hits, title hits, first uses per use": np.sqrt((totals[1:] + 0.5) / (totals[0] + 1)),
+            "dated": np.full(len(cutoffs), history.dated),
+        }
+        return cls(usual, _for_all_slots(features))
+
+
+def document_features(
+    batch: Batch, neighbours: Neighbours, history: History, habits: Habits
+) -> Features:
+    """The same for all of a document's candidates."""
+    lengths, usual = batch.tokens.field_lengths(), habits.usual
+    similarities, offsets = neighbours.similarities, history.labels.offsets
     sizes = offsets.take(neighbours.examples + 1, mode="clip") - offsets[neighbours.examples]
-    usual = (uses + 3) / (window + 1)
     nearby = (np.vecdot(sizes, similarities) / usual + 1) / (similarities.sum(axis=1) + 1)
-    given_count = np.zeros(len(cutoffs)) if given is None else given.lengths()
+    given = np.zeros(len(batch)) if batch.given is None else batch.given.lengths()
     features = {
         "words in URL, title and text": np.log1p(lengths),
         "no text": lengths[TEXT] == 0,
-        "examples": np.log1p(np.minimum(cutoffs, 20_000)),
-        "tags per example": np.log(usual),
-        "hits, title hits and first uses per use": np.sqrt((totals[1:] + 0.5) / (uses + 1)),
         "neighbours' tags over usual": np.log(nearby),
-        "similarity of first, fifth and last neighbour": np.sqrt(
-            similarities.T.take([0, 4, -1], 0)
-        ),
-        "given tags": np.log1p(np.minimum(given_count, 6)),
-        "given over usual": np.minimum(given_count / usual, 2),
-        "dated": np.full(len(cutoffs), history.dated),
+        "similarity of first, fifth and last neighbour": np.sqrt(similarities.T[_NEIGHBOUR_RANKS]),
+        "given tags": np.log1p(np.minimum(given, 6)),
+        "given over usual": np.minimum(given / usual, 2),
     }
+    return _for_all_slots(features) | habits.features
+
+
+def _for_all_slots(features: Features) -> Features:
     return {name: values[..., None] for name, values in features.items()}

@@ -7,7 +7,7 @@ a new document, and scores each example for training as if only its past existed
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.arrays import Rows, any_place, distinct, largest, offsets_of
+from graffiti_ray.arrays import Rows, distinct, largest, offsets_of
 from graffiti_ray.models.blend.events import (
     HIT,
     TAG_EVENTS,
@@ -71,8 +71,3 @@ class History(Struct):
     def in_use(self) -> np.ndarray:
         """For each tag, whether it may be suggested."""
         return self.first_use < len(self.labels)
-
-    def tag_counts(self, keys: np.ndarray, cutoffs: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """How often each event happened before its cutoff, other than in the example `own`."""
-        counts = self.tags.count(keys, cutoffs)
-        return counts - self.tags.has(keys, own) if any_place(own) else counts

@@ -18,7 +18,9 @@ class Network(Struct):
 
     def logits(self, table: np.ndarray, filled: np.ndarray) -> np.ndarray:
         # Each document is multiplied on its own, so its batch cannot change the rounding.
-        hidden = table @ self.first
+        # In two halves, which are too small for BLAS to start threads that a busy host stalls.
+        halves = table.reshape(len(table), 2, -1, table.shape[2])
+        hidden = (halves @ self.first).reshape(*filled.shape, -1)
         hidden += self.first_bias
         hidden[~filled] = 0
         np.maximum(hidden, 0, out=hidden)

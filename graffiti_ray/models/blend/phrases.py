@@ -4,7 +4,6 @@ import numpy as np
 from msgspec import Struct
 
 from graffiti_ray.arrays import (
-    any_place,
     best_per_row,
     group,
     offsets_of,
@@ -130,7 +129,7 @@ def phrase_features(
     terms = term_ids(pick(keys.ravel(), places), STEM)
     logged = np.concatenate([terms, terms[:4] | _ROLES])
     counts = history.words.count(logged, queries.cutoffs[:, None])
-    if any_place(queries.own):
+    if queries.any_own:
         counts -= history.words.has(logged, queries.own[:, None])
     rates = np.sqrt(counts[5:] / (counts[:4] + 3))
     rates[2:] *= np.concatenate([tokens.follows, [False]])[edges]

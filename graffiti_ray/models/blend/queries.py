@@ -17,7 +17,9 @@ class QueryBatch(Struct):
     counts: Rows  # documents by terms
     vectors: Rows
     cutoffs: np.ndarray  # how many examples each document may see
+    latest: bool  # all see every example
     own: np.ndarray  # each document's place among the examples, or -1
+    any_own: bool
     mentions: Mentions  # of the tags known by then
 
     def times(self, own: np.ndarray) -> np.ndarray:

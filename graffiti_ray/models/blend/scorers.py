@@ -19,7 +19,12 @@ from graffiti_ray.models.blend.candidates import (
     choose_candidates,
     vote_features,
 )
-from graffiti_ray.models.blend.features import document_features, ridge_features, tag_features
+from graffiti_ray.models.blend.features import (
+    Habits,
+    document_features,
+    ridge_features,
+    tag_features,
+)
 from graffiti_ray.models.blend.history import History
 from graffiti_ray.models.blend.likeness import Likeness
 from graffiti_ray.models.blend.occurrences import SLOTS, occurrence_features
@@ -62,16 +67,17 @@ class Scorers(Struct, dict=True):
             mentions = Mentions(*(column[at] for column in structs.astuple(mentions)))
         own = np.full(len(batch), -1) if batch.own is None else batch.own
         vectors = self.frequencies.weigh(counts)
-        return QueryBatch(batch, counts, vectors, cutoffs, own, mentions)
+        latest = earliest == len(self.history.labels)
+        return QueryBatch(batch, counts, vectors, cutoffs, latest, own, any_place(own), mentions)
 
     @cached_property
     def _all_known_after(self) -> int:
         return int(self.history.first_use.max(initial=-1))
 
     def describe(self, queries: QueryBatch, search: Search) -> FeatureTable:
-        history, neighbours = self.history, search.neighbours()
+        history, cutoffs, neighbours = self.history, queries.cutoffs, search.neighbours()
         votes = collect_votes(queries, neighbours, history, self.likeness)
-        candidates = choose_candidates(votes, queries.cutoffs, history)
+        candidates = choose_candidates(votes, cutoffs, history)
         tags, phrases = candidates.tags, find_phrases(queries, self.frequencies)
         of_known = {
             "ridge": ridge_features(search.ridge_scores(tags)),
@@ -79,9 +85,10 @@ class Scorers(Struct, dict=True):
             **self._tag_features(queries, tags),
         }
         of_new = {"phrases": phrase_features(queries, phrases, history, self.frequencies)}
+        habits = self._latest_habits if queries.latest else Habits.at(cutoffs, history)
         of_all = {
             "occurrences": occurrence_features(queries, tags, phrases),
-            "document": document_features(queries, neighbours, history),
+            "document": document_features(queries.batch, neighbours, history, habits),
         }
         table, columns = _lay_out(len(tags), [(KNOWN, of_known), (NEW_ONES, of_new), (ALL, of_all)])
         filled = np.concatenate([tags >= 0, phrases.spans[:, :, 1] > 0], axis=1)
@@ -90,7 +97,7 @@ class Scorers(Struct, dict=True):
     def _tag_features(self, queries: QueryBatch, tags: np.ndarray) -> dict[str, Features]:
         """They are the same for every document that is new, so those look them up."""
         history = self.history
-        all_new = not any_place(queries.own) and queries.cutoffs.min() == len(history.labels)
+        all_new = queries.latest and not queries.any_own
         pays = 0 < len(history.first_use) <= _MOST_TAGS_LOOKED_UP and next(self._earlier_batches)
         if not (all_new and pays):
             return tag_features(tags, queries.cutoffs, queries.own, history, self.likeness)
@@ -114,6 +121,10 @@ class Scorers(Struct, dict=True):
             scorer: np.vstack([v.reshape(-1, tags.size) for v in named.values()], dtype=np.float32)
             for scorer, named in scorers.items()
         }
+
+    @cached_property
+    def _latest_habits(self) -> Habits:
+        return Habits.at(np.array([len(self.history.labels)]), self.history)
 
 
 def _lay_out(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graffiti_ray.arrays import any_place, best_per_row, group, pair, slices_of, spread, unpair
+from graffiti_ray.arrays import best_per_row, group, pair, slices_of, spread, unpair
 from graffiti_ray.models.blend.events import (
     HIT,
     MENTION,
@@ -89,7 +89,9 @@ def _named(queries: QueryBatch, history: History) -> Votes:
     documents, tags = unpair(pairs)
     prominence = np.bincount(places, _PROMINENCE[tokens.field[start]])
     keys = tag_key(tags, _MENTION_AND_HIT)
-    counts = history.tag_counts(keys, queries.cutoffs[documents], queries.own[documents])
+    counts = history.tags.count(keys, queries.cutoffs[documents])
+    if queries.any_own:
+        counts -= history.tags.has(keys, queries.own[documents])
     seen, hits = counts.astype(float)
     weights = (hits + 0.5) / (seen + 2) * prominence / (prominence + 1.5)
     return Votes(documents, tags, np.full(len(tags), COLUMNS["named"].start), weights)
@@ -186,7 +188,7 @@ def _lend(
         history.labels.columns[places],
     )
     documents, shares = cues.documents[cue], (cues.weights / (counts + 1.5))[cue]
-    if any_place(queries.own):
+    if queries.any_own:
         shares *= examples.repeat(lengths) != queries.own[documents]
     if but is not None:
         shares *= tags != but[cue]
