@@ -98,6 +98,7 @@ def test_a_tilde_means_what_it_does_in_a_shell(tmp_path, monkeypatch):
     assert Tagger.load(tmp_path / "~old").tags == collection.tagger.tags
 
 
-def test_an_empty_model_name_is_refused(tmp_path):
-    with pytest.raises(GraffitiError, match="There is no model ''"):
-        trained_collection(tmp_path, posts(30)).suggest("dough", model="")
+@pytest.mark.parametrize("name", ["", "oracle"])
+def test_an_unknown_model_is_refused(tmp_path, name):
+    with pytest.raises(GraffitiError, match=f"There is no model '{name}'"):
+        trained_collection(tmp_path, posts(30)).suggest("dough", model=name)

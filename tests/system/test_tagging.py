@@ -9,8 +9,10 @@ import pytest
 from graffiti_ray.document import Document
 from graffiti_ray.errors import UsageError
 from graffiti_ray.models.all_cores import suggest_on_all_cores
+from graffiti_ray.models.fitting import fit_model
 from graffiti_ray.models.suggestion import Example, Query
 from graffiti_ray.models.tag_model import TagModel
+from graffiti_ray.settings.models import ModelSettings
 from graffiti_ray.store import published
 from graffiti_ray.system import tagging
 from graffiti_ray.system.model_copies import ModelCopies
@@ -58,8 +60,12 @@ def test_forked_processes_know_what_was_learnt(model):
     assert answers == model.suggest_batch(QUERIES, k=3)
     assert "just-learnt" in [suggestion.tag for suggestion in answers[0]]
     assert suggest_on_all_cores(model, []) == []
-    with pytest.raises(UsageError, match="oracle"):
-        suggest_on_all_cores(model, QUERIES, model="oracle", processes=2)
+
+
+def test_a_refusal_is_the_same_on_all_cores():
+    blend_alone = fit_model(community("cook", 30), ModelSettings(paper_models=False))
+    with pytest.raises(UsageError, match="'atr' was left out"):
+        suggest_on_all_cores(blend_alone, QUERIES, model="atr", processes=2)
 
 
 @pytest.mark.parametrize("head_has_it", [True, False])
