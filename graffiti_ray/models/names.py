@@ -27,8 +27,11 @@ def name_words(name: str) -> list[str]:
 
 
 def name_forms(name: str, language: Language) -> list[str]:
+    return forms_of_words(name_words(name), language)
+
+
+def forms_of_words(words: list[str], language: Language) -> list[str]:
     """A name verbatim, and then stemmed in each way that a span can be."""
-    words = name_words(name)
     glued = "".join(words)
     *stems, glued_stem = stem_words([*words, glued], language)
     return [glued, "".join(words[:-1] + stems[-1:]), "".join(stems), glued_stem]
@@ -122,12 +125,13 @@ def index_names(
     """`aliases` gives a tag's other labels, under its spelling in `tags`."""
     entries: list[tuple[str, int, int]] = []
     for number, name in enumerate([*tags, *banned]):
-        verbatim, *inexact = name_forms(name, language)
+        words = name_words(name)
+        verbatim, *inexact = forms_of_words(words, language)
         for label in aliases.get(name, ()) if aliases else ():
             inexact += name_forms(label, language)
         forms = {**dict.fromkeys(inexact, INFLECTED), verbatim: VERBATIM}
         if number < len(tags):
-            forms = dict.fromkeys(_short_forms(name, language), ALIAS) | forms
+            forms = dict.fromkeys(_short_forms(name, words, language), ALIAS) | forms
         entries += [(form, number, closeness) for form, closeness in forms.items() if form]
     keys, rows = group(hash_texts([form for form, _, _ in entries]))
     numbers, closeness = np.array([entry[1:] for entry in entries], np.int64).reshape(-1, 2).T
@@ -137,10 +141,9 @@ def index_names(
     return Names.of(len(tags), keys, by_key)
 
 
-def _short_forms(name: str, language: Language) -> list[str]:
+def _short_forms(name: str, words: list[str], language: Language) -> list[str]:
     if _QUALIFIER.search(name):
         return name_forms(_QUALIFIER.sub("", name), language)
-    words = name_words(name)
     initials = "".join(word[0] for word in words if word not in ("and", "of"))
     if len(words) > 1 and initials.isascii() and initials not in language.stop_words:
         return [initials] if len(initials) > 2 else []

@@ -13,6 +13,7 @@ from graffiti_ray.models.suggestion import Example
 from graffiti_ray.text.tokenizer import document_words
 
 PIECE_DOCUMENTS = 10_000  # at most, in one task
+MOST_UNTAGGED = 20_000  # in one part: enough to tell common words from rare ones
 
 
 def renumber(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

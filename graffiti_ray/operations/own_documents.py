@@ -1,6 +1,6 @@
 """What a Tagger knows of the documents that a program gave it, where no store knows them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -32,9 +32,9 @@ class OwnDocuments(Struct):
     def __reduce__(self) -> tuple[type, tuple[dict[int, Sequence[str]]]]:
         return OwnDocuments, (dict(self.rejected),)
 
-    def add(self, examples: Iterable[Example]) -> None:
-        for example in examples:
-            key_hash = key_hashes([example.key]).item()
+    def add(self, examples: Sequence[Example]) -> None:
+        hashes = key_hashes(example.key for example in examples).tolist()
+        for key_hash, example in zip(hashes, examples, strict=True):
             title = title_or_opening(example.title, example.text)
             self.described[key_hash] = redacted(example.url or ""), title
             if example.rejected:

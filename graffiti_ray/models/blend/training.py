@@ -23,12 +23,12 @@ from graffiti_ray.models.blend.tuning import Prior, TrainingRows, tune
 from graffiti_ray.models.blend.vectors import Frequencies, count_terms
 from graffiti_ray.models.blend.votes import WORD_VOTERS
 from graffiti_ray.models.log_odds import logistic
+from graffiti_ray.models.pieces import MOST_UNTAGGED
 from graffiti_ray.models.pools import Pool
 from graffiti_ray.models.preparation import Prepared
 from graffiti_ray.text.tokens import Texts
 
 _WORDS_PER_TASK = 300_000
-MOST_UNTAGGED = 20_000  # enough to tell common words from rare ones
 
 Call = tuple[Any, ...]  # a function and its arguments
 

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from graffiti_ray.models.blend.training import MOST_UNTAGGED
 from graffiti_ray.models.parts.features import WORDS_READ
 from graffiti_ray.models.parts.router import Router, fit_router
-from graffiti_ray.models.pieces import Piece
+from graffiti_ray.models.pieces import MOST_UNTAGGED, Piece
 from graffiti_ray.models.pools import Pool
 from graffiti_ray.text.tokens import MAX_WORDS
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from graffiti_ray.models.names import name_forms, name_words
+from graffiti_ray.models.names import forms_of_words, name_words
 from graffiti_ray.models.spelling import Spelling
 from graffiti_ray.tags.variants import unqualified
 from graffiti_ray.text.language import Language
@@ -29,7 +29,7 @@ class Name(Struct, frozen=True):
     @classmethod
     def of(cls, tag: str, language: Language) -> Name:
         words = name_words(tag)
-        forms = name_forms(tag, language)
+        forms = forms_of_words(words, language)
         bare = _TECHNICAL_ENDING.sub("", unqualified(forms[0]))
         stems = frozenset(stem_words(words, language))
         initials = "".join("x" if word.startswith("ex") else word[0] for word in words)
